@@ -1,0 +1,40 @@
+// Checking CUDA calls. A failed call throws, and run_sample turns that into a message and a verdict.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <optional>
+#include <stdexcept>
+#include <string>
+
+#include "common/build.hpp"
+#include "common/gpu.hpp"
+#include "common/outcome.hpp"
+
+#define CUDA_CHECK(call) ::shakedown::check_cuda((call), #call, __FILE__, __LINE__)
+
+// A launch returns nothing, so its status is fetched. Faults inside the kernel surface at the next wait.
+#define CUDA_CHECK_LAUNCH() ::shakedown::check_cuda(cudaGetLastError(), "a kernel launch", __FILE__, __LINE__)
+
+namespace shakedown {
+
+struct CudaError : std::runtime_error {
+    // what() is the call and its place.
+    CudaError(cudaError_t code, const std::string& call_and_place)
+        : std::runtime_error(call_and_place), status(code) {}
+
+    cudaError_t status;
+    int driver_version = 0;     // 0 if no driver could be loaded
+    std::optional<int> device;  // the GPU in use, if the failure came after one was found
+    bool no_usable_gpu = false;
+};
+
+void check_cuda(cudaError_t status, const char* call, const char* file, int line);
+
+// "CUDA error 35 (cudaErrorInsufficientDriver)". Health scripts look for the word "error".
+std::string error_line(cudaError_t status);
+
+// The likely cause and what to do. `gpu` is the one that failed, or null.
+Finding explain(const CudaError& error, const Gpu* gpu, const Build& build);
+
+}  // namespace shakedown

@@ -1,0 +1,165 @@
+#include "common/flags.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "common/text.hpp"
+
+namespace shakedown {
+namespace {
+
+constexpr std::string_view digits = "0123456789";
+
+// What a suffix such as "e6", "mb" or "mib" multiplies by.
+std::optional<std::uint64_t> suffix_factor(const std::string& suffix) {
+    const auto power = [](std::uint64_t base, std::uint64_t exponent) {
+        std::uint64_t value = 1;
+        for (; exponent > 0 && value != saturated; --exponent) value = saturating_product({value, base});
+        return value;
+    };
+    if (suffix.empty()) return 1;
+    const std::string rest = suffix.substr(1);
+    if (suffix[0] == 'e') {
+        const auto exponent = parse_digits(starts_with(rest, "+") ? rest.substr(1) : rest);
+        return exponent ? std::optional(power(10, *exponent)) : std::nullopt;
+    }
+    const std::size_t prefix = std::string_view("kmg").find(suffix[0]);
+    if (prefix == std::string_view::npos) return std::nullopt;
+    if (rest.empty() || rest == "b") return power(1000, prefix + 1);
+    if (rest == "i" || rest == "ib") return power(1024, prefix + 1);
+    return std::nullopt;
+}
+
+// The fewest single-letter edits that turn one word into the other.
+std::size_t edit_distance(std::string_view from, std::string_view to) {
+    std::vector<std::size_t> row(to.size() + 1);
+    std::iota(row.begin(), row.end(), 0);
+    for (const char letter : from) {
+        std::size_t diagonal = row[0]++;
+        for (std::size_t i = 1; i <= to.size(); ++i) {
+            const std::size_t replaced = diagonal + (letter == to[i - 1] ? 0 : 1);
+            diagonal = std::exchange(row[i], std::min({replaced, row[i] + 1, row[i - 1] + 1}));
+        }
+    }
+    return row.back();
+}
+
+const Flag& find_flag(const std::vector<Flag>& flags, const std::string& typed) {
+    const std::string key = name_key(typed);
+    const std::string wanted = key == "h" || key == "?" ? "help" : key;
+    const auto distance = [&](const Flag& flag) { return edit_distance(wanted, name_key(flag.name)); };
+    const Flag& nearest = *std::min_element(
+        flags.begin(), flags.end(), [&](const Flag& a, const Flag& b) { return distance(a) < distance(b); });
+    if (distance(nearest) > 0 || starts_with(typed, "---")) {
+        throw usage_refusal("Unknown flag '" + typed + "'. The nearest known one is --" + nearest.name + ".");
+    }
+    return nearest;
+}
+
+// A negative number is taken as a value, so that it is refused as one.
+bool looks_like_flag(const std::string& word) {
+    return word.size() > 1 && word[0] == '-' && digits.find(word[1]) == std::string_view::npos;
+}
+
+// Applies the flag at words[next] and moves `next` past it and its value.
+const Flag& apply_next_flag(const std::vector<Flag>& flags, const std::vector<std::string>& words,
+                            std::size_t& next) {
+    const std::string& word = words[next++];
+    const std::size_t equals = word.find('=');
+    const Flag& flag = find_flag(flags, word.substr(0, equals));
+
+    std::string value = "yes";
+    if (equals != std::string::npos) {
+        value = word.substr(equals + 1);
+    } else if (!flag.value_name.empty()) {
+        if (next == words.size() || looks_like_flag(words[next])) {
+            throw usage_refusal("--" + flag.name + " needs a value: --" + flag.name + "=" + flag.value_name);
+        }
+        value = words[next++];
+    }
+    try {
+        flag.store(value);
+    } catch (const std::invalid_argument& expected) {
+        throw usage_refusal("Bad value '" + value + "' for --" + flag.name + ": " + expected.what() + ".");
+    }
+    return flag;
+}
+
+}  // namespace
+
+std::optional<std::uint64_t> parse_count(std::string_view text) {
+    const std::string number = lowercase(trim(text));
+    const std::size_t end = std::min(number.find_first_not_of(digits), number.size());
+    const auto value = parse_digits(number.substr(0, end));
+    const auto factor = suffix_factor(number.substr(end));
+    if (!value || !factor) return std::nullopt;
+    std::uint64_t count = 0;
+    if (*factor == saturated || __builtin_mul_overflow(*value, *factor, &count)) return std::nullopt;
+    return count;
+}
+
+std::uint64_t count_in_range(std::string_view text, std::uint64_t least, std::uint64_t most) {
+    const auto count = parse_count(text);
+    if (!count) {
+        throw std::invalid_argument("expected a whole number below 2^64, such as 1000000, 1e6, 32M or 32Mi");
+    }
+    if (*count < least) throw std::invalid_argument("it must be at least " + std::to_string(least));
+    if (*count > most) throw std::invalid_argument("it must be at most " + std::to_string(most));
+    return *count;
+}
+
+std::size_t index_of_name(std::string_view text, const std::vector<std::string>& names) {
+    for (std::size_t index = 0; index < names.size(); ++index) {
+        if (name_key(names[index]) == name_key(text)) return index;
+    }
+    throw std::invalid_argument("expected one of " + join(names, ", "));
+}
+
+Flag switch_flag(std::string name, std::string help, bool& target) {
+    return {std::move(name), "", std::move(help), [&target](const std::string& value) {
+                target = index_of_name(value, {"yes", "no", "true", "false", "on", "off", "1", "0"}) % 2 == 0;
+            }};
+}
+
+Flag answer_flag(std::string name, std::string help, std::string answer) {
+    return {std::move(name), "", std::move(help), [](const std::string&) {}, std::move(answer)};
+}
+
+Flag choice_flag(std::string name, std::string help, const std::vector<std::string>& names,
+                 std::function<void(std::size_t index)> choose) {
+    return {std::move(name), join(names, "|"), std::move(help),
+            [names, choose = std::move(choose)](const std::string& value) {
+                choose(index_of_name(value, names));
+            }};
+}
+
+ParsedFlags parse_flags(const std::vector<Flag>& flags, const std::vector<std::string>& words) {
+    ParsedFlags parsed;
+    for (std::size_t next = 0; next < words.size();) {
+        // A script's unset "$FLAGS", or the carriage return that ends its lines, arrives as a blank word.
+        if (trim(words[next]).empty()) {
+            ++next;
+            continue;
+        }
+        try {
+            const Flag& flag = apply_next_flag(flags, words, next);
+            if (parsed.answer.empty()) parsed.answer = flag.answer;
+        } catch (const Refusal& refusal) {
+            if (!parsed.refusal) parsed.refusal = refusal;
+        }
+    }
+    return parsed;
+}
+
+std::string describe_flags(const std::vector<Flag>& flags) {
+    constexpr int column = 24;
+    std::string text;
+    for (const Flag& flag : flags) {
+        std::string usage = "--" + flag.name + (flag.value_name.empty() ? "" : "=" + flag.value_name);
+        if (usage.size() > column) usage += "\n" + std::string(column + 2, ' ');
+        text += format("  %-*s  %s\n", column, usage.c_str(), flag.help.c_str());
+    }
+    return text;
+}
+
+}  // namespace shakedown
