@@ -1,0 +1,22 @@
+# Catch2 tests of the host logic: one program per folder, which links the library of the same name.
+find_package(Catch2 REQUIRED)
+
+function(shakedown_add_unit_tests folder library)
+    file(GLOB sources CONFIGURE_DEPENDS "${folder}/*.cpp")
+    if(NOT sources)
+        return()
+    endif()
+    add_executable(test_${folder} ${sources})
+    target_link_libraries(test_${folder} PRIVATE ${library} Catch2::Catch2WithMain)
+    # Test cases compile several times faster unoptimised, and the code under test stays optimised.
+    target_compile_options(test_${folder} PRIVATE -O0)
+    add_test(NAME unit.${folder} COMMAND test_${folder})
+    set_tests_properties(unit.${folder} PROPERTIES LABELS unit TIMEOUT 300)
+endfunction()
+
+shakedown_add_unit_tests(common shakedown_common)
+foreach(sample simplePrintf matrixMul reduction deviceQuery bandwidthTest cudaDoctor MonteCarloMultiGPU)
+    if(TARGET ${sample}_logic)
+        shakedown_add_unit_tests(${sample} ${sample}_logic)
+    endif()
+endforeach()
