@@ -66,7 +66,8 @@ Rotation plan_rotation(std::uint64_t bytes_per_set, std::uint64_t l2_bytes) {
     constexpr std::uint64_t most_bytes = 320 << 20;
     const std::uint64_t wanted = ceil_div(std::min(4 * l2_bytes, most_bytes), bytes_per_set);
     const std::uint64_t sets = std::clamp<std::uint64_t>(wanted, 1, most_sets);
-    return {sets, saturating_product({sets, bytes_per_set}) < 2 * l2_bytes};
+    if (saturating_product({sets, bytes_per_set}) < 2 * l2_bytes) return {1, true};
+    return {sets, false};
 }
 
 }  // namespace shakedown

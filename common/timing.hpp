@@ -26,7 +26,7 @@ double median(std::vector<double> values);
 // Timing one input over and over measures the L2 cache. Rotating through copies measures memory.
 struct Rotation {
     std::uint64_t sets = 1;
-    bool cache_figure = false;  // the copies together are still too small to defeat the cache
+    bool cache_figure = false;  // the input is too small for copies to defeat the cache, so there is one
 };
 
 Rotation plan_rotation(std::uint64_t bytes_per_set, std::uint64_t l2_bytes);
