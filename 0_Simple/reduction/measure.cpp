@@ -1,0 +1,135 @@
+#include "measure.hpp"
+
+#include "common/memory_limits.hpp"
+#include "common/timing.hpp"
+#include "input.hpp"
+#include "peer.hpp"
+#include "summer.hpp"
+#include "verify.hpp"
+
+namespace reduction {
+
+using namespace shakedown;
+
+namespace {
+
+// Identical copies of the input, which timed sums take in turn so that none is found in the cache.
+template <typename T>
+class Copies {
+public:
+    Copies(std::uint64_t n, std::uint64_t count) : n_(n), count_(count), values_(copy_stride(n) * count) {
+        poison(values_);  // so that reading past the end of a copy spoils the sum
+    }
+
+    template <typename Input>
+    void fill_with(Input input) {
+        for (std::uint64_t copy = 0; copy < count_; ++copy) fill(at(copy), n_, input);
+    }
+
+    [[nodiscard]] T* at(std::uint64_t turn) const { return values_.data() + turn % count_ * copy_stride(n_); }
+
+private:
+    std::uint64_t n_;
+    std::uint64_t count_;
+    DeviceBuffer<T> values_;
+};
+
+// CUB's workspace is allocated once and outside the time, as ours is.
+template <typename T>
+class CubSummer {
+public:
+    explicit CubSummer(std::uint64_t n) : n_(n), workspace_(workspace_bytes(n)) {}
+
+    void start(const T* input) const {
+        std::size_t bytes = workspace_.bytes();
+        cub_sum(workspace_.data(), bytes, input, n_, total_.data());
+    }
+
+    Total sum_from_scratch(const T* input) const {
+        poison(total_);
+        start(input);
+        Sum<T> total = 0;
+        CUDA_CHECK(cudaMemcpy(&total, total_.data(), sizeof total, cudaMemcpyDeviceToHost));
+        return static_cast<Total>(total);
+    }
+
+private:
+    static std::size_t workspace_bytes(std::uint64_t n) {
+        std::size_t bytes = 0;
+        cub_sum<T>(nullptr, bytes, nullptr, n, nullptr);
+        return bytes;
+    }
+
+    std::uint64_t n_;
+    DeviceBuffer<std::byte> workspace_;
+    DeviceBuffer<Sum<T>> total_{1};
+};
+
+template <typename T>
+Result verify_and_time(const std::vector<Rung>& rungs, const std::vector<Plan>& plans, Type type,
+                       Rotation rotation) {
+    const std::uint64_t n = plans.front().steps.front().count;
+    Copies<T> input(n, rotation.sets);
+    std::vector<Summer<T>> summers;
+    summers.reserve(rungs.size());
+    for (std::size_t i = 0; i < rungs.size(); ++i) summers.emplace_back(rungs[i], plans[i]);
+    std::optional<CubSummer<T>> cub;
+    if (n <= cub_most_elements()) cub.emplace(n);
+
+    const Sums reference = reference_sums(type, n);
+    Result result{n, reference.random_values, {}, {}, rotation.cache_figure};
+    std::vector<Sums> sums(rungs.size());
+    const auto judge = [&](std::size_t i) {
+        result.rungs[i].total = sums[i].random_values;
+        result.rungs[i].trial.fault = find_fault(sums[i], reference, type, plans[i]);
+        return !result.rungs[i].trial.fault;
+    };
+
+    input.fill_with(SmallIntegers(n));
+    for (std::size_t i = 0; i < rungs.size(); ++i)
+        sums[i].small_integers = summers[i].sum_from_scratch(input.at(0));
+    if (cub) result.cub.fault = find_exact_fault(cub->sum_from_scratch(input.at(0)), reference, type);
+
+    input.fill_with(RandomValues{});
+    std::vector<Job> jobs;
+    std::vector<std::size_t> verified;
+    for (std::size_t i = 0; i < rungs.size(); ++i) {
+        result.rungs.push_back({rungs[i].id, plans[i], 0, {}});
+        sums[i].random_values = summers[i].sum_from_scratch(input.at(0));
+        if (!judge(i)) continue;
+        verified.push_back(i);
+        jobs.emplace_back([&, i](std::uint64_t turn) { summers[i].start(input.at(turn)); });
+    }
+    const bool time_cub = cub && !result.cub.fault;
+    if (time_cub) jobs.emplace_back([&](std::uint64_t turn) { cub->start(input.at(turn)); });
+
+    const std::vector<double> seconds = time_jobs(jobs);
+    if (time_cub) result.cub.seconds = seconds.back();
+    // Timed sums run back to back, which can bring out a race that a lone sum does not.
+    for (std::size_t job = 0; job < verified.size(); ++job) {
+        const std::size_t i = verified[job];
+        sums[i].random_values = summers[i].total();
+        if (judge(i)) result.rungs[i].trial.seconds = seconds[job];
+    }
+    return result;
+}
+
+}  // namespace
+
+Result measure(const std::vector<Rung>& rungs, std::uint64_t n, const Options& options, const Gpu& gpu) {
+    const Type type = options.type;
+    std::vector<Plan> plans;
+    plans.reserve(rungs.size());
+    for (const Rung& rung : rungs) plans.push_back(make_plan(rung.shape, n, options, gpu));
+    const Rotation rotation = plan_rotation(saturating_product({n, element_bytes(type)}), gpu.l2_bytes);
+
+    require_device_memory(gpu, device_bytes(type, n, rotation.sets, plans));
+    require_host_memory(host_bytes(type, plans));
+    for (std::size_t i = 0; i < rungs.size(); ++i) require_launchable(plans[i], rungs[i]);
+
+    if (type == Type::int32) return verify_and_time<int>(rungs, plans, type, rotation);
+    if (type == Type::float32) return verify_and_time<float>(rungs, plans, type, rotation);
+    return verify_and_time<double>(rungs, plans, type, rotation);
+}
+
+}  // namespace reduction

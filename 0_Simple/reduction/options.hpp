@@ -1,0 +1,35 @@
+// The command line, and which rungs and sizes it asks for. No CUDA calls.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "common/gpu_choice.hpp"
+#include "rung.hpp"
+
+namespace reduction {
+
+struct Options {
+    std::uint64_t n = 1 << 24;
+    Type type = Type::int32;
+    std::optional<unsigned> threads;
+    std::optional<std::uint64_t> max_blocks;
+    bool cpu_final = false;
+    std::uint64_t cpu_threshold = 1;
+    bool shmoo = false;
+    shakedown::KernelChoice kernel;
+    shakedown::GpuChoice gpus;
+};
+
+std::vector<shakedown::Flag> flags(Options& options, const std::vector<Rung>& rungs);
+
+const char* type_name(Type type);
+
+// Unless the options say otherwise: every rung for a shmoo, else the last, which is the fastest.
+std::vector<Rung> choose_rungs(const Options& options, const std::vector<Rung>& rungs);
+
+// For a shmoo the powers of two below n, and then always n.
+std::vector<std::uint64_t> choose_sizes(const Options& options);
+
+}  // namespace reduction

@@ -1,0 +1,178 @@
+#include "report.hpp"
+
+#include <algorithm>
+#include <cinttypes>
+#include <limits>
+
+#include "common/text.hpp"
+#include "verify.hpp"
+
+namespace reduction {
+
+using namespace shakedown;
+
+namespace {
+
+// A sum reads each input once, and that is all the traffic it needs.
+double gigabytes_per_second(const Result& result, Type type, double seconds) {
+    return static_cast<double>(result.n) * static_cast<double>(element_bytes(type)) / seconds * 1e-9;
+}
+
+std::string kernel_label(const RungName& id) {
+    return format("Kernel %d (%s)", id.number, id.name.c_str());
+}
+
+const char* why_untimed(const Trial& trial) {
+    return trial.fault ? "wrong result" : "not run: this toolkit's CUB takes fewer than 2^31 elements";
+}
+
+std::string raised_threads_rows(const Result& result, const Options& options) {
+    std::string rows;
+    for (const RungResult& rung : result.rungs) {
+        if (options.threads.value_or(rung.plan.threads) == rung.plan.threads) continue;
+        rows += format("%s needs %u threads per block, and uses that many.\n", kernel_label(rung.id).c_str(),
+                       rung.plan.threads);
+    }
+    return rows;
+}
+
+// `seconds` is the time of the fastest rung that ran.
+std::string limit_rows(const Result& result, Type type, const Gpu& gpu, double seconds) {
+    std::string rows;
+    if (const auto peak = peak_memory_bytes_per_second(gpu)) {
+        rows += format("Memory limit: %.0f GB/s, of which %.1f%% was reached\n", *peak * 1e-9,
+                       100 * gigabytes_per_second(result, type, seconds) / (*peak * 1e-9));
+    }
+    if (result.cache_figure)
+        rows += "An input this small stays in the cache, so these are not memory's rates.\n";
+    return rows;
+}
+
+std::string one_rung_text(const Result& result, Type type, const Gpu& gpu) {
+    const RungResult& rung = result.rungs.front();
+    std::string text = format("%" PRIu64 " elements\n%u threads (max)\n%" PRIu64 " blocks\n\n", result.n,
+                              rung.plan.threads, rung.plan.steps.front().blocks);
+    if (const auto seconds = rung.trial.seconds) {
+        const auto timed_row = [&](const std::string& name, double time) {
+            return format("%s: %.2f us, %.1f GB/s", name.c_str(), time * 1e6,
+                          gigabytes_per_second(result, type, time));
+        };
+        text += format("Reduction, Throughput = %.4f GB/s, Time = %.5f s, Size = %" PRIu64
+                       " Elements, NumDevsUsed = 1, Workgroup = %u\n\n",
+                       gigabytes_per_second(result, type, *seconds), *seconds, result.n, rung.plan.threads);
+        text += timed_row(kernel_label(rung.id), *seconds);
+        if (const auto cub = result.cub.seconds) {
+            text += format(", %.2fx the speed of CUB\n", *cub / *seconds) + timed_row("CUB", *cub) + "\n";
+        } else {
+            text += format("\nCUB: %s\n", why_untimed(result.cub));
+        }
+        text += limit_rows(result, type, gpu, *seconds) + "\n";
+    }
+    return text + format("GPU result = %s\nCPU result = %s\n\n", total_text(rung.total, type).c_str(),
+                         total_text(result.reference, type).c_str());
+}
+
+std::string ladder_text(const Result& result, Type type, const Gpu& gpu) {
+    constexpr double never = std::numeric_limits<double>::infinity();
+    double our_best = never;
+    for (const RungResult& rung : result.rungs)
+        our_best = std::min(our_best, rung.trial.seconds.value_or(never));
+    const double best = std::min(our_best, result.cub.seconds.value_or(never));
+
+    const auto row = [&](const std::string& number, const std::string& name, const Trial& trial) {
+        const std::string start = format("%2s  %-16s", number.c_str(), name.c_str());
+        if (!trial.seconds) return start + why_untimed(trial) + "\n";
+        const std::string ratio =
+            result.cub.seconds ? format("%.2fx", *result.cub.seconds / *trial.seconds) : "-";
+        return start + format("%10.2f %8.1f %7s  %s\n", *trial.seconds * 1e6,
+                              gigabytes_per_second(result, type, *trial.seconds), ratio.c_str(),
+                              bar(1 / *trial.seconds, 1 / best).c_str());
+    };
+    std::string text =
+        format("%" PRIu64 " elements\n\n    %-16s%10s %8s %7s\n", result.n, "Kernel", "us", "GB/s", "vs CUB");
+    for (const RungResult& rung : result.rungs)
+        text += row(std::to_string(rung.id.number), rung.id.name, rung.trial);
+    return text + row("", "CUB", result.cub) + "\n" + limit_rows(result, type, gpu, our_best) + "\n";
+}
+
+std::string shmoo_text(const std::vector<Result>& results) {
+    const auto cell = [](const Trial& trial) {
+        return trial.seconds ? format(",%.5f", *trial.seconds * 1e3) : ",";
+    };
+    std::string text = "Milliseconds per sum, by number of elements\nKernel";
+    for (const Result& result : results) text += format(",%" PRIu64, result.n);
+    for (std::size_t i = 0; i < results.front().rungs.size(); ++i) {
+        text += format("\n%d", results.front().rungs[i].id.number);
+        for (const Result& result : results) text += cell(result.rungs[i].trial);
+    }
+    text += "\nCUB";
+    for (const Result& result : results) text += cell(result.cub);
+    text += "\n\n";
+
+    const auto last_cached = std::find_if(results.rbegin(), results.rend(),
+                                          [](const Result& result) { return result.cache_figure; });
+    if (last_cached != results.rend())
+        text += format("Sizes up to %" PRIu64 " stay in the cache.\n\n", last_cached->n);
+    return text;
+}
+
+// A single rung's figures have plain names. Otherwise a name starts with its rung, and in a shmoo ends with
+// n.
+void add_measurements(const Result& result, const Options& options, const Gpu& gpu, Report& report) {
+    const std::string suffix = options.shmoo ? format("_%" PRIu64, result.n) : "";
+    const auto add = [&](const std::string& name, double value, const char* unit) {
+        report.add_measurement({name + suffix, value, unit, gpu.index});
+    };
+    const auto add_trial = [&](const std::string& prefix, const Trial& trial) {
+        if (!trial.seconds) return;
+        add(prefix + "time", *trial.seconds, "s");
+        add(prefix + "throughput", gigabytes_per_second(result, options.type, *trial.seconds), "GB/s");
+    };
+    for (const RungResult& rung : result.rungs) {
+        const std::string prefix =
+            options.shmoo || options.kernel.all ? format("kernel_%d_", rung.id.number) : "";
+        add_trial(prefix, rung.trial);
+        if (rung.trial.seconds && result.cub.seconds)
+            add(prefix + "ratio_to_cub", *result.cub.seconds / *rung.trial.seconds, "x");
+    }
+    add_trial("cub_", result.cub);
+}
+
+bool raise_faults(const Result& result, Type type, const Gpu& gpu, Report& report) {
+    bool right = true;
+    const auto raise = [&](const std::string& who, const Trial& trial) {
+        if (!trial.fault) return;
+        report.raise(wrong_result(format("%s gave a wrong %s sum of %" PRIu64 " elements on %s.", who.c_str(),
+                                         type_name(type), result.n, label(gpu).c_str()),
+                                  *trial.fault));
+        right = false;
+    };
+    for (const RungResult& rung : result.rungs) raise(kernel_label(rung.id), rung.trial);
+    raise("CUB", result.cub);
+    return right;
+}
+
+}  // namespace
+
+bool report_results(const std::vector<Result>& results, const Options& options, const Gpu& gpu,
+                    Report& report) {
+    const Result& last = results.back();
+    report.print(raised_threads_rows(last, options));
+    if (options.shmoo) {
+        report.print(shmoo_text(results));
+    } else {
+        report.print(options.kernel.all ? ladder_text(last, options.type, gpu)
+                                        : one_rung_text(last, options.type, gpu));
+    }
+
+    bool right = true;
+    for (const Result& result : results) {
+        add_measurements(result, options, gpu, report);
+        right = raise_faults(result, options.type, gpu, report) && right;
+    }
+    if (const auto peak = peak_memory_bytes_per_second(gpu))
+        report.add_measurement({"memory_limit", *peak * 1e-9, "GB/s", gpu.index});
+    return right;
+}
+
+}  // namespace reduction
