@@ -1,4 +1,19 @@
+# The validation suite, and with SHAKEDOWN_TESTS the tests of the project itself.
 option(SHAKEDOWN_TESTS "Also build the project's own tests, which need Catch2" OFF)
+
+set(case_lists "${CMAKE_CURRENT_SOURCE_DIR}/suite/validation.cmake")
 if(SHAKEDOWN_TESTS)
-    add_subdirectory(unit)
+    list(APPEND case_lists "${CMAKE_CURRENT_SOURCE_DIR}/gpu_cases.cmake")
+    file(GLOB test_lists CONFIGURE_DEPENDS "*/CMakeLists.txt")
+    foreach(test_list IN LISTS test_lists)
+        cmake_path(GET test_list PARENT_PATH test_folder)
+        add_subdirectory("${test_folder}")
+    endforeach()
 endif()
+
+# Both files belong to the top of the build folder, where CTest starts.
+file(WRITE "${CMAKE_CURRENT_BINARY_DIR}/programs.cmake" "set(SHAKEDOWN_BIN [[${CMAKE_BINARY_DIR}/bin]])\n")
+set_property(DIRECTORY "${PROJECT_SOURCE_DIR}" APPEND PROPERTY
+    TEST_INCLUDE_FILES "${CMAKE_CURRENT_BINARY_DIR}/programs.cmake" ${case_lists})
+file(WRITE "${PROJECT_BINARY_DIR}/CTestCustom.cmake"
+    "include([[${CMAKE_CURRENT_SOURCE_DIR}/suite/CTestCustom.cmake]])\n")

@@ -1,0 +1,28 @@
+# Further GPU cases, which test the samples more than the machine: every kernel, on awkward sizes.
+# CTest reads this file after suite/validation.cmake.
+
+foreach(type int float double)
+    foreach(n 1 1021 1048577)
+        gpu_case(reduction.all.${type}.${n} RUN reduction --kernel=all --type=${type} --n=${n})
+    endforeach()
+endforeach()
+gpu_case(reduction.cpufinal RUN reduction --kernel=6 --n=1000003 --threads=64 --maxblocks=7 --cpufinal)
+
+# Each shape is the rows of A, the inner size and the columns of B.
+foreach(shape 1x1x1 127x131x137 257x264x520 2200000x3x5 8x300001x8)
+    string(REGEX REPLACE "(.+)x(.+)x(.+)" "--hA=\\1;--wA=\\2;--wB=\\3" sizes ${shape})
+    gpu_case(matrixMul.all.fp32.${shape} RUN matrixMul --kernel=all ${sizes})
+    foreach(type bf16 fp16)
+        gpu_case(matrixMul.all.${type}.${shape} MAY_WAIVE RUN matrixMul --kernel=all --type=${type} ${sizes})
+    endforeach()
+endforeach()
+
+gpu_case(bandwidthTest.pageable RUN bandwidthTest --memory=pageable --cputiming)
+gpu_case(bandwidthTest.range RUN bandwidthTest --wc --start=1 --end=3000007 --increment=1000002)
+
+foreach(sampling plain antithetic stratified)
+    gpu_case(MonteCarloMultiGPU.${sampling}.odd
+             RUN MonteCarloMultiGPU --qatest --sampling=${sampling} --scaling=strong --options=1021 --paths=100003)
+endforeach()
+
+gpu_case(cudaDoctor.burn RUN cudaDoctor --burn=2)

@@ -1,0 +1,13 @@
+# The cases that validate a machine.
+include("${CMAKE_CURRENT_LIST_DIR}/gpu_case.cmake")
+
+gpu_case(cudaDoctor FIXTURE         RUN cudaDoctor)
+gpu_case(deviceQuery                RUN deviceQuery)
+gpu_case(simplePrintf               RUN simplePrintf)
+gpu_case(bandwidthTest              RUN bandwidthTest)
+gpu_case(reduction                  RUN reduction)
+gpu_case(reduction.float            RUN reduction --type=float)
+gpu_case(matrixMul                  RUN matrixMul)
+gpu_case(matrixMul.bf16 MAY_WAIVE   RUN matrixMul --type=bf16)
+gpu_case(MonteCarloMultiGPU         RUN MonteCarloMultiGPU)
+gpu_case(MonteCarloMultiGPU.qatest  RUN MonteCarloMultiGPU --qatest)
