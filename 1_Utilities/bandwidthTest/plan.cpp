@@ -1,0 +1,169 @@
+#include "plan.hpp"
+
+#include <algorithm>
+#include <array>
+#include <string>
+
+#include "common/text.hpp"
+
+namespace bandwidth_test {
+
+using namespace shakedown;
+
+namespace {
+
+constexpr std::uint64_t most_sizes = 10'000;
+
+// The older dialect counts sizes in units of 1024.
+std::uint64_t kilo(const Options& options) {
+    return options.classic ? 1024 : 1000;
+}
+
+std::vector<std::uint64_t> sweep_sizes(std::uint64_t k) {
+    struct Stretch {
+        std::uint64_t below;
+        std::uint64_t step;
+    };
+    const std::uint64_t m = k * k;
+    const std::array<Stretch, 7> stretches = {{{20 * k, k},
+                                               {50 * k, 2 * k},
+                                               {100 * k, 10 * k},
+                                               {m, 100 * k},
+                                               {16 * m, m},
+                                               {32 * m, 2 * m},
+                                               {64 * m + 1, 4 * m}}};
+    std::vector<std::uint64_t> sizes = {k};
+    for (const auto& [below, step] : stretches) {
+        while (sizes.back() < below) sizes.push_back(sizes.back() + step);
+    }
+    return sizes;
+}
+
+std::vector<std::uint64_t> range_sizes(const Options& options) {
+    const std::string example = "For example: --start=1M --end=8M --increment=1M, or --size=8M for one size.";
+    std::vector<std::string> missing;
+    if (!options.start) missing.emplace_back("--start");
+    if (!options.end) missing.emplace_back("--end");
+    if (!options.increment && (!options.start || options.start != options.end))
+        missing.emplace_back("--increment");
+    if (!missing.empty()) throw usage_refusal("A range needs " + join(missing, " and ") + ".", example);
+
+    const std::uint64_t start = *options.start;
+    const std::uint64_t end = *options.end;
+    const std::uint64_t increment = options.increment.value_or(1);
+    using std::to_string;
+    if (start > end)
+        throw usage_refusal("--start=" + to_string(start) + " is above --end=" + to_string(end) + ".",
+                            example);
+    const std::uint64_t count = (end - start) / increment + 1;
+    if (count > most_sizes) {
+        throw usage_refusal("--increment=" + to_string(increment) + " makes a range of " + to_string(count) +
+                                " sizes, and the most is " + to_string(most_sizes) + ".",
+                            "Use a larger --increment.");
+    }
+    std::vector<std::uint64_t> sizes(count);
+    for (std::uint64_t i = 0; i < count; ++i) sizes[i] = start + i * increment;
+    return sizes;
+}
+
+Mode choose_mode(const Options& options) {
+    const bool range_given = options.start || options.end || options.increment;
+    const Mode mode = options.mode.value_or(range_given ? Mode::range : Mode::quick);
+    if (range_given && mode != Mode::range)
+        throw usage_refusal("--start, --end and --increment belong to --mode=range.", "Leave out --mode.");
+    if (options.size && mode != Mode::quick)
+        throw usage_refusal("--size gives one size, and a range or a sweep has its own.",
+                            "Leave out --size.");
+    return mode;
+}
+
+std::vector<std::uint64_t> choose_sizes(const Options& options, Mode mode) {
+    if (mode == Mode::range) return range_sizes(options);
+    if (mode == Mode::shmoo) return sweep_sizes(kilo(options));
+    return {options.size.value_or(32 * kilo(options) * kilo(options))};
+}
+
+HostMemory choose_host_memory(const Options& options) {
+    if (!options.pageable) return options.write_combined ? HostMemory::write_combined : HostMemory::pinned;
+    if (options.write_combined)
+        throw usage_refusal("--wc needs pinned memory.", "Leave out --wc or --memory=pageable.");
+    if (options.bidirectional) {
+        throw usage_refusal("--bidirectional needs pinned memory, since a pageable copy holds up the host.",
+                            "Leave out --bidirectional or --memory=pageable.");
+    }
+    return HostMemory::pageable;
+}
+
+void choose_copies(const Options& options, Plan& plan) {
+    if (options.csv && (options.bidirectional || options.p2p))
+        throw usage_refusal("--csv has no rows for --bidirectional or --p2p.",
+                            "Use --json in place of --csv.");
+
+    const bool unspecified =
+        !(options.htod || options.dtoh || options.dtod || options.bidirectional || options.p2p);
+    // At the default size the two further tests cost little time and memory, so a plain run includes them.
+    const bool everything = unspecified && plan.mode == Mode::quick && !options.size && !options.csv;
+    if (options.htod || unspecified) plan.directions.push_back(Direction::to_gpu);
+    if (options.dtoh || unspecified) plan.directions.push_back(Direction::from_gpu);
+    if (options.dtod || unspecified) plan.directions.push_back(Direction::within_gpu);
+    if (options.bidirectional || (everything && !options.pageable))
+        plan.directions.push_back(Direction::both_ways);
+    if (everything) plan.peer_matrix = PeerMatrix::if_several_gpus;
+    if (options.p2p) {
+        plan.peer_matrix = PeerMatrix::required;
+        plan.gpus.fallback = DefaultGpus::all;
+    }
+}
+
+}  // namespace
+
+Plan make_plan(const Options& options) {
+    Plan plan;
+    plan.gpus = options.gpus;
+    plan.mode = choose_mode(options);
+    plan.sizes = choose_sizes(options, plan.mode);
+    plan.host_memory = choose_host_memory(options);
+    plan.csv = options.csv;
+    plan.cpu_timing = options.cpu_timing;
+    plan.classic = options.classic;
+    choose_copies(options, plan);
+    return plan;
+}
+
+// Starting and stopping the clock costs a few microseconds, which the copies of a batch share.
+Batch batch_for(std::uint64_t bytes) {
+    constexpr std::uint64_t most_copies = 32;
+    constexpr std::uint64_t most_bytes = 256 << 20;
+    return {bytes, static_cast<unsigned>(std::clamp<std::uint64_t>(most_bytes / bytes, 1, most_copies))};
+}
+
+std::uint64_t source_bytes(const std::vector<std::uint64_t>& sizes) {
+    return saturating_product({Batch{sizes.back()}.slot_words(), sizeof(Word)});
+}
+
+std::uint64_t destination_bytes(const std::vector<std::uint64_t>& sizes) {
+    std::uint64_t most = 0;
+    for (const std::uint64_t size : sizes) {
+        const Batch batch = batch_for(size);
+        most = std::max(most, saturating_product({batch.copies, batch.slot_words(), sizeof(Word)}));
+    }
+    return most;
+}
+
+MemoryNeed memory_need(const Plan& plan) {
+    const std::uint64_t source = source_bytes(plan.sizes);
+    const std::uint64_t destination = destination_bytes(plan.sizes);
+    const std::uint64_t both = saturating_sum({source, destination});
+    // In the order of Direction's values.
+    const std::array<MemoryNeed, 4> needs = {
+        {{source, destination}, {destination, source}, {0, both}, {both, both}}};
+
+    MemoryNeed most = {0, plan.peer_matrix == PeerMatrix::none ? 0 : destination};
+    for (const Direction direction : plan.directions) {
+        const MemoryNeed& need = needs[static_cast<std::size_t>(direction)];
+        most = {std::max(most.host, need.host), std::max(most.each_gpu, need.each_gpu)};
+    }
+    return most;
+}
+
+}  // namespace bandwidth_test

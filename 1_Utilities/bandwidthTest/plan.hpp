@@ -1,0 +1,46 @@
+// What a run will copy, and how much memory that takes. No CUDA calls.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "options.hpp"
+#include "pattern.hpp"
+
+namespace bandwidth_test {
+
+enum class Direction : std::uint8_t { to_gpu, from_gpu, within_gpu, both_ways };
+enum class HostMemory : std::uint8_t { pinned, write_combined, pageable };
+enum class PeerMatrix : std::uint8_t { none, if_several_gpus, required };
+
+struct Plan {
+    shakedown::GpuChoice gpus;
+    std::vector<Direction> directions;
+    PeerMatrix peer_matrix = PeerMatrix::none;
+    Mode mode = Mode::quick;
+    std::vector<std::uint64_t> sizes;  // ascending, and never empty
+    HostMemory host_memory = HostMemory::pinned;
+    bool csv = false;
+    bool cpu_timing = false;
+    bool classic = false;
+};
+
+// Refuses flags that contradict each other.
+Plan make_plan(const Options& options);
+
+// The copies of one size that are timed together.
+Batch batch_for(std::uint64_t bytes);
+
+// A source holds one copy of the largest size, and a destination the largest batch.
+std::uint64_t source_bytes(const std::vector<std::uint64_t>& sizes);
+std::uint64_t destination_bytes(const std::vector<std::uint64_t>& sizes);
+
+struct MemoryNeed {
+    std::uint64_t host = 0;
+    std::uint64_t each_gpu = 0;
+};
+
+// The most that is allocated at any one time.
+MemoryNeed memory_need(const Plan& plan);
+
+}  // namespace bandwidth_test
