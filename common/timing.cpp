@@ -11,12 +11,11 @@ namespace {
 constexpr double batch_seconds = 0.004;
 constexpr double most_calls_per_batch = 500;
 constexpr int fewest_rounds = 3;
-constexpr int most_rounds = 21;
 constexpr double seconds_per_job = 0.5;  // no further round starts after this
 
 }  // namespace
 
-std::vector<double> time_jobs(const std::vector<Job>& jobs, cudaStream_t stream) {
+std::vector<double> time_jobs(const std::vector<Job>& jobs, cudaStream_t stream, int most_rounds) {
     const Event start = make_event();
     const Event stop = make_event();
     std::uint64_t turn = 0;

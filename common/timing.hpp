@@ -15,7 +15,9 @@ using Job = std::function<void(std::uint64_t turn)>;
 
 // The median seconds per call of each job, after a warm-up. The jobs take turns, so that a drifting clock
 // speed treats them alike, and a short one is timed as a batch, since events resolve about 0.5 us.
-std::vector<double> time_jobs(const std::vector<Job>& jobs, cudaStream_t stream = nullptr);
+// There are always three rounds, and more while they are quick.
+std::vector<double> time_jobs(const std::vector<Job>& jobs, cudaStream_t stream = nullptr,
+                              int most_rounds = 21);
 
 // Waits for `stop`.
 double seconds_between(cudaEvent_t start, cudaEvent_t stop);
