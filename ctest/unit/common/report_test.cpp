@@ -1,0 +1,186 @@
+#include "common/report.hpp"
+
+#include <chrono>
+#include <cmath>
+#include <new>
+#include <thread>
+
+#include "common/progress.hpp"
+#include "common/sample.hpp"
+#include "common/text.hpp"
+#include "ctest/unit/support/catch.hpp"
+#include "ctest/unit/support/fixtures.hpp"
+#include "ctest/unit/support/json.hpp"
+#include "seeded.hpp"
+
+using namespace shakedown;
+using fixtures::Json;
+using fixtures::JsonReader;
+using Words = std::vector<std::string>;
+
+namespace {
+
+struct Ending {
+    int status;
+    std::string out;
+    std::string err;
+};
+
+Ending ending_of(const std::function<Outcome(Report&)>& run, std::vector<const char*> words = {}) {
+    std::ostringstream out;
+    std::ostringstream err;
+    words.insert(words.begin(), "demo");
+    const int status =
+        run_sample({"demo", "Shows.", {}, run}, static_cast<int>(words.size()), words.data(), out, err);
+    return {status, out.str(), err.str()};
+}
+
+template <typename Error>
+std::function<Outcome(Report&)> throwing(const Error& error) {
+    return [error](Report&) -> Outcome { throw Error(error); };
+}
+
+Json one_line_of_json(const std::string& out) {
+    REQUIRE(out.find('\n') == out.size() - 1);
+    return JsonReader::parse(trim(out));
+}
+
+// The text as it comes back from each place in the JSON that holds a user's or a driver's words.
+Words through_json(const std::string& text) {
+    const auto run = [&](Report& report) {
+        Gpu gpu = fixtures::modelled_h100();
+        gpu.name = text;
+        report.add_gpu(gpu);
+        report.raise({"id", Severity::note, text, text, text});
+        return Outcome::pass;
+    };
+    const Json json = one_line_of_json(ending_of(run, {"--json"}).out);
+    const Json& finding = json["findings"].items.at(0);
+    return {json["devices"].items.at(0)["name"].text, finding["cause"].text, finding["evidence"].text,
+            finding["remedy"].text};
+}
+
+}  // namespace
+
+TEST_CASE("the tests' own JSON reader refuses what is not JSON") {
+    CHECK(JsonReader::parse(R"({"a":[-1.5e+3,"\u00e9\n"]})")["a"].items.at(1).text == "é\n");
+    for (const char* text : {"", "{", "[1,]", "[,1]", "{\"a\"1}", "nan", "01", "1.", "{}{}", "\"a", "\"\n\"",
+                             "\"\\x\"", "\"\\u12\"", "\"\xff\"", "\"\xc0\x80\"", "\"\xed\xa0\x80\""}) {
+        INFO(text);
+        CHECK_THROWS(JsonReader::parse(text));
+    }
+}
+
+TEST_CASE("any name or path survives JSON as text") {
+    const Words pieces = {"\"", "\\",   "\\u0041", "\n", "\t",   "\x7f", std::string(1, '\0'),
+                          "%s", "/a b", "},",      "é",  "显卡", "🙂",   "\xef\xbf\xbd"};
+    Seeded seeded(3);
+    for (int trial = 0; trial < 1000; ++trial) {
+        std::string text;
+        for (std::uint64_t left = seeded.below(8); left > 0; --left) text += seeded.one_of(pieces);
+        REQUIRE(through_json(text) == Words(4, text));
+        // Bytes that are not text cannot survive, but they spoil nothing around them.
+        const std::string read =
+            through_json("<" + seeded.jumble({"\xe0", "\xed", "\xf4", "\x90", "\xa0"}, 6) + ">")[0];
+        REQUIRE((read.front() == '<' && read.back() == '>'));
+    }
+    CHECK(through_json("a\xc3")[0] == "a\xef\xbf\xbd");
+}
+
+TEST_CASE("the JSON object has the documented members, and only finite numbers") {
+    const auto run = [](Report& report) {
+        report.print("dropped\n");
+        report.add_gpu(fixtures::modelled_h100(1));
+        report.add_gpu(fixtures::modelled_h100(1));
+        report.add_measurement({"rate", 1.25e-7, "GB/s", 1});
+        report.add_measurement({"rate", NAN, "GB/s", std::nullopt});
+        report.add_measurement({"rate", -HUGE_VAL, "GB/s", 0});
+        report.raise({"slow", Severity::warning, "", "", ""});
+        return Outcome::pass;
+    };
+    const Json json = one_line_of_json(ending_of(run, {"JSON"}).out);
+    CHECK(json.keys == Words{"schema", "sample", "host", "result", "devices", "measurements", "findings"});
+    CHECK(Words{json["schema"].text, json["sample"].text, json["result"].text} == Words{"1", "demo", "PASS"});
+    CHECK(json["devices"].each("compute_capability") == Words{"9.0"});
+    CHECK(json["measurements"].each("value") == Words{"1.25e-07", "null", "null"});
+    CHECK(json["measurements"].each("device") == Words{"1", "null", "0"});
+    CHECK(json["findings"].each("severity") == Words{"warning"});
+}
+
+TEST_CASE("however a run ends, there is one verdict and the matching exit status") {
+    CudaError no_gpu(cudaErrorNoDevice, "a call");
+    no_gpu.no_usable_gpu = true;
+    const auto passes_despite_error = [](Report& report) {
+        report.add_finding(wrong_result("Wrong.", ""));
+        return Outcome::pass;
+    };
+    const std::vector<std::tuple<std::function<Outcome(Report&)>, int, std::string, Words>> cases = {
+        {[](Report&) { return Outcome::pass; }, 0, "PASS", {}},
+        {passes_despite_error, 1, "FAIL", {"wrong-result"}},
+        {throwing(waiver("No.", "")), 2, "WAIVED", {"waived"}},
+        {throwing(usage_refusal("No.")), 64, "FAIL", {"bad-usage"}},
+        {throwing(no_gpu), 69, "FAIL", {"cuda-error"}},
+        {throwing(CudaError(cudaErrorLaunchFailure, "a call")), 1, "FAIL", {"cuda-error"}},
+        {throwing(std::bad_alloc()), 1, "FAIL", {"host-memory-full"}},
+        {throwing(std::runtime_error("disk")), 1, "FAIL", {"system-error"}}};
+    for (const auto& [run, status, word, ids] : cases) {
+        const Ending text = ending_of(run);
+        INFO(text.out);
+        CHECK(text.status == status);
+        CHECK(contains(text.out, "Result = " + word));
+        CHECK(text.out.find("Result") == text.out.rfind("Result"));
+        CHECK(contains(text.out, "error") == (ids == Words{"cuda-error"}));
+
+        const Ending json = ending_of(run, {"--json"});
+        CHECK(json.status == status);
+        CHECK(one_line_of_json(json.out)["result"].text == word);
+        CHECK(one_line_of_json(json.out)["findings"].each("id") == ids);
+    }
+}
+
+TEST_CASE("help, the version and a bad flag come before the run") {
+    const auto must_not_run = throwing(waiver("It ran.", ""));
+    for (const char* flag : {"--help", "--version"}) {
+        const Ending ending = ending_of(must_not_run, {flag});
+        CHECK(ending.status == 0);
+        CHECK(contains(ending.out, "demo"));
+        CHECK_FALSE(contains(ending.out, "Result ="));
+    }
+    const Ending refused = ending_of(must_not_run, {"--jsno", "--json"});
+    CHECK(refused.status == 64);
+    CHECK(one_line_of_json(refused.out)["result"].text == "FAIL");
+    CHECK(contains(refused.err, "--jsno"));
+}
+
+TEST_CASE("a pass that could not be written is a failure") {
+    std::ofstream full("/dev/full");
+    std::ostringstream err;
+    const char* name = "demo";
+    CHECK(run_sample({name, "", {}, [](Report&) { return Outcome::pass; }}, 1, &name, full, err) == 1);
+    CHECK(err.str() == "demo: could not write to standard output\n");
+}
+
+TEST_CASE("a finding shows its id, and colour leaves the verdict searchable") {
+    CHECK(describe(Finding{"slow", Severity::warning, "Slow.", "", "One.\nTwo."}) ==
+          "warning [slow]: Slow.\n"
+          "  Remedy:   One.\n"
+          "            Two.\n");
+    std::ostringstream out;
+    Report(out, out, {false, true, false}).finish("demo", Outcome::pass);
+    CHECK(out.str() == "\033[1;32mResult = PASS\033[0m\n");
+}
+
+TEST_CASE("the progress line shows in a slow run only, and is erased before any text") {
+    std::ostringstream quick;
+    ProgressLine(quick).write(quick, "row\n");
+    CHECK(quick.str() == "row\n");
+
+    std::ostringstream slow;
+    {
+        ProgressLine progress(slow);
+        progress.set_activity("adding");
+        std::this_thread::sleep_for(std::chrono::seconds(4));
+        progress.write(slow, "no line end, so no more progress");
+    }
+    CHECK(contains(slow.str(), " s] adding\r\033[Kno line end"));
+}
