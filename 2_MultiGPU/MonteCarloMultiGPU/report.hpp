@@ -1,0 +1,43 @@
+// The rows of text and the JSON measurements.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "common/report.hpp"
+#include "settings.hpp"
+#include "shards.hpp"
+#include "verify.hpp"
+
+namespace monte_carlo {
+
+struct Plan {
+    std::vector<Shard> shards;
+    std::uint64_t options = 0;
+    Scaling scaling = Scaling::weak;
+};
+
+struct Result {
+    Simulation simulation;
+    Method method = Method::streamed;
+    std::vector<Estimate> estimates;
+    Verdict verdict;
+    double l1_norm = 0;
+    std::optional<double> seconds;  // a wrong result is not timed
+};
+
+// What the special-function units of the plan's GPUs could do at their top clock. Nothing for a GPU that
+// is too new to be known.
+std::optional<double> limit_paths_per_second(const Plan& plan, Sampling sampling);
+
+void report_plan(shakedown::Report& report, const Plan& plan, const Simulation& simulation, Method method);
+void report_shares(shakedown::Report& report, const Plan& plan);
+
+// `prefix` starts the name of each measurement.
+void report_result(shakedown::Report& report, const Plan& plan, const Result& result,
+                   const std::string& prefix);
+
+// Each result is its sampling's first to reach `accuracy`, or else its last try.
+void report_time_to_accuracy(shakedown::Report& report, double accuracy, const std::vector<Result>& results);
+
+}  // namespace monte_carlo

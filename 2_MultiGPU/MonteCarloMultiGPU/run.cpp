@@ -1,0 +1,178 @@
+#include "run.hpp"
+
+#include <algorithm>
+#include <cinttypes>
+#include <cmath>
+#include <iterator>
+
+#include "common/memory_limits.hpp"
+#include "common/text.hpp"
+#include "common/timing.hpp"
+#include "report.hpp"
+#include "theory.hpp"
+
+namespace monte_carlo {
+
+using namespace shakedown;
+
+namespace {
+
+// The pinned buffers, the references, the verdict's rows and the results that are kept for comparison.
+constexpr std::uint64_t host_bytes_per_option = 256;
+
+// A run that could miss a bias of this size does not pass.
+constexpr double largest_hidden_bias = 0.01;
+
+constexpr std::size_t most_timings = 11;
+constexpr double timing_seconds = 0.2;  // no further timing starts after this
+
+// The fewest paths at which the verdict can test the random numbers of every sampling.
+constexpr std::uint64_t first_paths_tried = 128;
+
+Plan make_plan(const Settings& settings, Pricer& pricer, Report& report) {
+    Plan plan{pricer.find_gpus(), 0, scaling_of(settings)};
+    for (const Shard& shard : plan.shards) report.add_gpu(shard.gpu);
+    plan.options = total_options(settings, plan.shards.size());
+    require_host_memory(saturating_product({plan.options, host_bytes_per_option}));
+    share_by_speed(plan.shards, plan.options);
+
+    std::vector<std::string> idle;
+    for (const Shard& shard : plan.shards)
+        if (shard.count == 0) idle.push_back(label(shard));
+    if (!idle.empty()) {
+        report.raise(
+            {"idle-gpus", Severity::warning, "There are more GPUs than options, so not all are tested.",
+             "Left without options: " + join(idle, ", ") + ".",
+             format("Use --options=%zu or more, or choose fewer GPUs with --device.", plan.shards.size())});
+    }
+    return plan;
+}
+
+Simulation usable_simulation(const Simulation& typed, Report& report) {
+    const Simulation usable{typed.sampling, usable_paths(typed.sampling, typed.paths), typed.seed};
+    if (usable.paths != typed.paths) {
+        report.raise({"paths-rounded", Severity::note,
+                      format("Using %" PRIu64 " paths, the next count from %" PRIu64
+                             " with which %s sampling can estimate its error.",
+                             usable.paths, typed.paths, name_of(typed.sampling).c_str()),
+                      "", ""});
+    }
+    return usable;
+}
+
+class Experiments {
+public:
+    Experiments(const Plan& plan, Pricer& pricer, Report& report)
+        : plan_(plan), pricer_(pricer), report_(report), references_(plan.options) {
+        for (std::uint64_t i = 0; i < plan.options; ++i) references_[i] = black_scholes(make_option(i));
+    }
+
+    Result measure(const Simulation& simulation, Method method) {
+        return judge_and_time(price(simulation, method));
+    }
+
+    // Doubles the paths until the accuracy is reached, but not beyond those of `most`.
+    Result reach(double accuracy, const Simulation& most, Method method) {
+        for (std::uint64_t paths = first_paths_tried;; paths *= 2) {
+            Result result = price({most.sampling, std::min(paths, most.paths), most.seed}, method);
+            if (result.l1_norm <= accuracy) return judge_and_time(std::move(result));
+            if (paths < most.paths) continue;
+            result.verdict = judge(result.estimates, result.simulation, plan_.shards);
+            return result;
+        }
+    }
+
+private:
+    Result price(const Simulation& simulation, Method method) {
+        report_.working_on(format("pricing with %" PRIu64 " %s paths", simulation.paths,
+                                  name_of(simulation.sampling).c_str()));
+        Result result{simulation, method, pricer_.price(simulation, method).estimates, {}, 0, {}};
+        result.l1_norm = l1_norm(result.estimates, references_);
+        return result;
+    }
+
+    // The judged run was the warm-up. Every timed one must repeat it bit for bit.
+    Result judge_and_time(Result result) {
+        result.verdict = judge(result.estimates, result.simulation, plan_.shards);
+        std::vector<double> timings;
+        double spent = 0;
+        while (!result.verdict.fault && timings.size() < most_timings && spent < timing_seconds) {
+            const Priced again = pricer_.price(result.simulation, result.method);
+            result.verdict.fault = find_difference(result.estimates, again.estimates, plan_.shards);
+            timings.push_back(again.seconds);
+            spent += again.seconds;
+        }
+        if (!result.verdict.fault) result.seconds = median(timings);
+        return result;
+    }
+
+    const Plan& plan_;
+    Pricer& pricer_;
+    Report& report_;
+    std::vector<double> references_;
+};
+
+Outcome conclude(const std::vector<Result>& results, Report& report) {
+    for (const Result& result : results) {
+        if (!result.verdict.fault) continue;
+        Finding fault = *result.verdict.fault;
+        fault.evidence +=
+            format("\nSeen with --method=%s --sampling=%s --paths=%" PRIu64 " --seed=%" PRIu64 ".",
+                   name_of(result.method).c_str(), name_of(result.simulation.sampling).c_str(),
+                   result.simulation.paths, result.simulation.seed);
+        report.raise(fault);
+        report.print("Test failed\n");
+        return Outcome::fail;
+    }
+    const double visible_bias = results.front().verdict.visible_bias;
+    if (visible_bias > largest_hidden_bias) {
+        // The bias that can hide shrinks at least as fast as 1 / sqrt(paths).
+        const double ratio = visible_bias / largest_hidden_bias;
+        const auto paths = static_cast<double>(results.front().simulation.paths);
+        throw waiver(
+            format("Nothing looks wrong, but with so few paths a bias of %.3g%% could pass for chance.",
+                   100 * visible_bias),
+            format("A pass must rule out %g%%. --paths=%.0f is enough, or price more options.",
+                   100 * largest_hidden_bias, std::ceil(1.01 * paths * ratio * ratio)));
+    }
+    report.print("Test passed\n");
+    return Outcome::pass;
+}
+
+}  // namespace
+
+Outcome run(const Settings& settings, Pricer& pricer, Report& report) {
+    report.print("MonteCarloMultiGPU\n==================\n");
+    const Plan plan = make_plan(settings, pricer, report);
+    const Simulation simulation = usable_simulation(settings.simulation, report);
+    report_plan(report, plan, simulation, settings.method);
+    report_shares(report, plan);
+    pricer.set_up(plan.shards);
+
+    Experiments experiments(plan, pricer, report);
+    std::vector<Result> results;
+    results.push_back(experiments.measure(simulation, settings.method));
+    report_result(report, plan, results.back(), "");
+
+    if (settings.both_methods) {
+        const Method other = settings.method == Method::streamed ? Method::threaded : Method::streamed;
+        report_plan(report, plan, simulation, other);
+        results.push_back(experiments.measure(simulation, other));
+        auto& fault = results.back().verdict.fault;
+        if (!fault) fault = find_difference(results.front().estimates, results.back().estimates, plan.shards);
+        report_result(report, plan, results.back(), name_of(other) + "_");
+    }
+
+    if (std::none_of(results.begin(), results.end(), [](const Result& each) { return each.verdict.fault; })) {
+        std::vector<Result> race;
+        for (const Sampling sampling : {Sampling::plain, Sampling::antithetic, Sampling::stratified}) {
+            const Simulation most{sampling, usable_paths(sampling, simulation.paths), simulation.seed};
+            race.push_back(experiments.reach(settings.accuracy, most, settings.method));
+        }
+        report_time_to_accuracy(report, settings.accuracy, race);
+        std::move(race.begin(), race.end(), std::back_inserter(results));
+    }
+    return conclude(results, report);
+}
+
+}  // namespace monte_carlo

@@ -1,0 +1,27 @@
+// Splitting the options among GPUs.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "common/gpu.hpp"
+
+namespace monte_carlo {
+
+// One GPU's part of a run. A GPU that is listed twice has two.
+struct Shard {
+    shakedown::Gpu gpu;
+    std::string place = {};  // under MPI, " of rank 1 on node7"
+    std::uint64_t first = 0;
+    std::uint64_t count = 0;
+};
+
+// `GPU 0 (NVIDIA H100)` and its place.
+std::string label(const Shard& shard);
+
+// Sets `first` and `count`, so that all GPUs should finish together. While options last each shard gets
+// one, so that even a very slow GPU is tested.
+void share_by_speed(std::vector<Shard>& shards, std::uint64_t options);
+
+}  // namespace monte_carlo
