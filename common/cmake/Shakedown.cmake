@@ -1,34 +1,37 @@
 # Sets up CUDA and the helper library, once, for the whole tree or for a sample that was copied out.
 include_guard(GLOBAL)
+include(Messages)
+
+if(EXISTS "${CMAKE_BINARY_DIR}/CMakeLists.txt")
+    shakedown_refuse("Building in a source folder would overwrite its Makefile. Use a folder of its own:"
+                     "  cd \"${CMAKE_BINARY_DIR}\" && rm -r CMakeCache.txt CMakeFiles"
+                     "  cmake -S \"${CMAKE_SOURCE_DIR}\" -B build")
+endif()
 
 set(SHAKEDOWN_VERSION 1.0.0)
-set(SMS 90 CACHE STRING "GPU architectures to build for")
 option(SHAKEDOWN_WERROR "Treat warnings as errors" OFF)
 if(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
-if(CUDA_PATH)
-    set(CMAKE_CUDA_COMPILER "${CUDA_PATH}/bin/nvcc")
-endif()
 
-set(SHAKEDOWN_MACHINE_CODE ${SMS})
-list(GET SMS -1 SHAKEDOWN_PTX)
-list(TRANSFORM SMS APPEND -real OUTPUT_VARIABLE CMAKE_CUDA_ARCHITECTURES)
-list(APPEND CMAKE_CUDA_ARCHITECTURES ${SHAKEDOWN_PTX}-virtual)
-enable_language(CUDA)
-find_package(CUDAToolkit REQUIRED)
-find_package(Threads REQUIRED)
-math(EXPR SHAKEDOWN_TOOLKIT_VERSION "${CUDAToolkit_VERSION_MAJOR} * 1000 + ${CUDAToolkit_VERSION_MINOR} * 10")
+# The first three ask nvcc directly, because CMake reports every wrong choice as a broken compiler.
+include(ChooseToolkit)
+include(ChooseSms)
+include(ChooseHostCompiler)
+include(EnableCuda)
+cmake_language(DEFER CALL shakedown_print_summary)
 
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CUDA_STANDARD 17)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_COMPILE_WARNING_AS_ERROR ${SHAKEDOWN_WERROR})
-add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow>"
-                    "$<$<COMPILE_LANGUAGE:CUDA>:-lineinfo;-Xcompiler=-Wall,-Wextra>")
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+add_compile_options(
+    "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow>"
+    "$<$<COMPILE_LANGUAGE:CUDA>:-lineinfo;-Wno-deprecated-gpu-targets;-Xcompiler=-Wall,-Wextra>")
 
-add_subdirectory("${CMAKE_CURRENT_LIST_DIR}/.." "${CMAKE_BINARY_DIR}/common")
+add_subdirectory("${CMAKE_CURRENT_LIST_DIR}/.." "${PROJECT_BINARY_DIR}/common")
 
 # Builds bin/<name>. LOGIC sources make no CUDA calls, and form the library <name>_logic, which the
 # unit tests link. PROGRAM sources are the rest.

@@ -1,0 +1,41 @@
+# What configuring tells the user.
+include_guard(GLOBAL)
+
+# Stops with one line per argument. The leading space keeps CMake from rewrapping commands and paths.
+function(shakedown_refuse)
+    cmake_parse_arguments(PARSE_ARGV 0 message "" "" "")
+    list(JOIN message_UNPARSED_ARGUMENTS "\n " text)
+    message(FATAL_ERROR " ${text}")
+endfunction()
+
+function(shakedown_words items separator result)
+    list(JOIN items "${separator}" text)
+    if(text STREQUAL "")
+        set(text none)
+    endif()
+    set(${result} "${text}" PARENT_SCOPE)
+endfunction()
+
+function(shakedown_print_summary)
+    set(host_compiler "${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}, ${CMAKE_CXX_COMPILER}")
+    if(NOT CMAKE_CUDA_HOST_COMPILER)
+        string(APPEND host_compiler " (nvcc uses its own default)")
+    elseif(NOT CMAKE_CUDA_HOST_COMPILER STREQUAL CMAKE_CXX_COMPILER)
+        string(APPEND host_compiler " (nvcc uses ${CMAKE_CUDA_HOST_COMPILER})")
+    endif()
+
+    shakedown_words("${SHAKEDOWN_MACHINE_CODE}" " " machine_code)
+    shakedown_words("${SHAKEDOWN_PTX}" " " ptx)
+    shakedown_words("${SHAKEDOWN_GPUS}" ", " gpus)
+
+    message(STATUS "CUDA Shakedown ${SHAKEDOWN_VERSION}")
+    message(STATUS "  Toolkit:        CUDA ${SHAKEDOWN_NVCC_RELEASE}, ${SHAKEDOWN_NVCC} (${SHAKEDOWN_NVCC_ORIGIN})")
+    message(STATUS "  Host compiler:  ${host_compiler}")
+    message(STATUS "  SMs:            ${machine_code} (PTX: ${ptx})")
+    message(STATUS "  GPUs seen:      ${gpus}")
+    if(SHAKEDOWN_CUBLAS AND TARGET CUDA::cublas)
+        message(STATUS "  cuBLAS:         ${CUDA_cublas_LIBRARY}")
+    elseif(DEFINED SHAKEDOWN_CUBLAS)
+        message(STATUS "  cuBLAS:         not used, so matrixMul verifies against the host")
+    endif()
+endfunction()

@@ -1,0 +1,71 @@
+# Finds nvcc programs, and asks them what they can do.
+include_guard(GLOBAL)
+
+# The nvcc that `place` means, or "". People name the toolkit, its bin folder, nvcc itself or an HPC SDK release.
+function(shakedown_nvcc_at place result)
+    set(${result} "" PARENT_SCOPE)
+    foreach(nvcc "${place}" "${place}/bin/nvcc" "${place}/nvcc" "${place}/cuda/bin/nvcc" "${place}/compilers/bin/nvcc")
+        if(EXISTS "${nvcc}" AND NOT IS_DIRECTORY "${nvcc}")
+            # Links are followed, since /usr/local/cuda may later lead to another toolkit. Not one to ccache, though.
+            file(REAL_PATH "${nvcc}" real_nvcc)
+            if(real_nvcc MATCHES "/nvcc$")
+                set(nvcc "${real_nvcc}")
+            endif()
+            set(${result} "${nvcc}" PARENT_SCOPE)
+            return()
+        endif()
+    endforeach()
+endfunction()
+
+# Every nvcc on the PATH, then those in the usual places, newest first.
+function(shakedown_installed_nvccs result)
+    string(REPLACE ":" ";" path "$ENV{PATH}")
+    file(GLOB others /usr/local/cuda-* /opt/cuda* /opt/nvidia/hpc_sdk/*/*/cuda/*.*)
+    list(SORT others COMPARE NATURAL ORDER DESCENDING)
+    list(TRANSFORM path APPEND /nvcc)
+    set(found "")
+    foreach(place IN LISTS path ITEMS /usr/local/cuda ${others} /usr)
+        shakedown_nvcc_at("${place}" nvcc)
+        list(APPEND found ${nvcc})
+    endforeach()
+    list(REMOVE_DUPLICATES found)
+    set(${result} "${found}" PARENT_SCOPE)
+endfunction()
+
+# "12.9", or "" for a program that does not answer as nvcc does.
+function(shakedown_nvcc_release nvcc result)
+    execute_process(COMMAND "${nvcc}" --version OUTPUT_VARIABLE text ERROR_QUIET)
+    string(REGEX MATCH "release ([0-9]+\\.[0-9]+)" match "${text}")
+    set(${result} "${CMAKE_MATCH_1}" PARENT_SCOPE)
+endfunction()
+
+# "75;80;...;90;90a;...", oldest first. --list-gpu-arch would leave out the names with a suffix.
+function(shakedown_nvcc_sms nvcc result)
+    execute_process(COMMAND "${nvcc}" --help OUTPUT_VARIABLE text ERROR_QUIET)
+    string(REGEX MATCHALL "'sm_[0-9]+[af]?'" sms "${text}")
+    list(TRANSFORM sms REPLACE "'sm_(.+)'" "\\1")
+    list(REMOVE_DUPLICATES sms)
+    list(SORT sms COMPARE NATURAL)
+    set(${result} "${sms}" PARENT_SCOPE)
+endfunction()
+
+# Lines for a message: the flag that chooses each installed toolkit. With an SM, only those that can build it.
+function(shakedown_toolkit_offers result)
+    shakedown_installed_nvccs(nvccs)
+    set(offers "")
+    foreach(nvcc IN LISTS nvccs)
+        shakedown_nvcc_release("${nvcc}" release)
+        shakedown_nvcc_sms("${nvcc}" sms)
+        if(release VERSION_GREATER_EQUAL 12.0 AND (ARGC EQUAL 1 OR "${ARGV1}" IN_LIST sms))
+            string(REGEX REPLACE "/bin/nvcc$" "" root "${nvcc}")
+            string(REGEX REPLACE "^(.* .*)$" "\"\\1\"" root "${root}")
+            list(APPEND offers "  -DCUDA_PATH=${root}    (CUDA ${release})")
+        endif()
+    endforeach()
+    if(offers)
+        set(${result} "Toolkits found that would do:" ${offers} PARENT_SCOPE)
+    else()
+        set(${result} "No such toolkit was found on the PATH, in /usr/local or in /opt."
+                      "Install one or load its module, and name it with -DCUDA_PATH=FOLDER." PARENT_SCOPE)
+    endif()
+endfunction()
