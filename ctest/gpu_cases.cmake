@@ -22,7 +22,17 @@ gpu_case(bandwidthTest.range RUN bandwidthTest --wc --start=1 --end=3000007 --in
 
 foreach(sampling plain antithetic stratified)
     gpu_case(MonteCarloMultiGPU.${sampling}.odd
-             RUN MonteCarloMultiGPU --qatest --sampling=${sampling} --scaling=strong --options=1021 --paths=100003)
+             RUN MonteCarloMultiGPU --local --qatest --sampling=${sampling}
+                 --scaling=strong --options=1021 --paths=100003)
 endforeach()
+
+find_program(mpirun mpirun)
+if(mpirun AND EXISTS "${SHAKEDOWN_BIN}/MonteCarloMultiGPU_mpi.so")
+    # The variables let Open MPI start in a container, as root and with one slot. Other MPIs ignore them.
+    gpu_case(MonteCarloMultiGPU.mpi
+             LAUNCHER env OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+                      OMPI_MCA_rmaps_base_oversubscribe=1 "${mpirun}" -np 2
+             RUN MonteCarloMultiGPU)
+endif()
 
 gpu_case(cudaDoctor.burn RUN cudaDoctor --burn=2)

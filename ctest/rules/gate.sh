@@ -109,6 +109,6 @@ test_every_sample_runs_alone_on_all_gpus() {
     validation_suite 'mkdir busy && sleep 0.1 && rmdir busy && echo "${0##*/} $*" >>ran && echo "Result = PASS"'
     succeeds ctest -j 8
     for program in bin/*; do
-        grep -qx "${program#bin/} --device=all" ran || fail "no case runs $program with its defaults"
+        grep -qxE "${program#bin/}( --local)? --device=all" ran || fail "no case runs $program with its defaults"
     done
 }

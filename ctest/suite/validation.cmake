@@ -9,5 +9,6 @@ gpu_case(reduction                  RUN reduction)
 gpu_case(reduction.float            RUN reduction --type=float)
 gpu_case(matrixMul                  RUN matrixMul)
 gpu_case(matrixMul.bf16 MAY_WAIVE   RUN matrixMul --type=bf16)
-gpu_case(MonteCarloMultiGPU         RUN MonteCarloMultiGPU)
-gpu_case(MonteCarloMultiGPU.qatest  RUN MonteCarloMultiGPU --qatest)
+# --local: under srun or mpirun each node judges its own GPUs, and does not join the other ranks.
+gpu_case(MonteCarloMultiGPU         RUN MonteCarloMultiGPU --local)
+gpu_case(MonteCarloMultiGPU.qatest  RUN MonteCarloMultiGPU --local --qatest)
