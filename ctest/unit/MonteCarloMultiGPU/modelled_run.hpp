@@ -1,0 +1,42 @@
+// A whole run whose output can be read back.
+#pragma once
+
+#include "2_MultiGPU/MonteCarloMultiGPU/run.hpp"
+#include "common/text.hpp"
+#include "modelled.hpp"
+
+namespace monte_carlo {
+
+// About the least work that is enough for a pass.
+inline const std::string small_run = "options=8 paths=512 sampling=stratified";
+
+inline Settings settings_from(const std::string& words) {
+    Settings settings;
+    if (!words.empty()) fixtures::apply_flags(make_flags(settings), shakedown::split(words, ' '));
+    return settings;
+}
+
+struct ModelledRun : fixtures::CapturedReport {
+    ModelledRun() = default;
+    ModelledRun(Pricer& pricer, const std::string& words) { start(pricer, words); }
+
+    void start(Pricer& pricer, const std::string& words) {
+        try {
+            outcome = run(settings_from(words), pricer, report);
+        } catch (const shakedown::Refusal& refusal) {
+            report.raise(refusal.finding);
+            outcome = refusal.outcome;
+        }
+        outcome = report.finish("MonteCarloMultiGPU", outcome);
+    }
+
+    [[nodiscard]] double value(const std::string& name) const {
+        for (const auto& measurement : report.measurements())
+            if (measurement.name == name) return measurement.value;
+        throw std::logic_error(name + " was not measured");
+    }
+
+    shakedown::Outcome outcome = shakedown::Outcome::fail;
+};
+
+}  // namespace monte_carlo

@@ -1,0 +1,187 @@
+// Flags, shares and whole runs, on modelled GPUs.
+#include "2_MultiGPU/MonteCarloMultiGPU/run.hpp"
+
+#include <set>
+
+#include "2_MultiGPU/MonteCarloMultiGPU/report.hpp"
+#include "common/text.hpp"
+#include "ctest/unit/support/catch.hpp"
+#include "modelled_run.hpp"
+
+using namespace monte_carlo;
+using Catch::Matchers::WithinRel;
+using shakedown::contains;
+using shakedown::Outcome;
+
+namespace {
+
+using Counts = std::vector<std::uint64_t>;
+
+Counts shares(const std::vector<shakedown::Gpu>& gpus, std::uint64_t options) {
+    std::vector<Shard> shards(gpus.size());
+    for (std::size_t i = 0; i < gpus.size(); ++i) shards[i].gpu = gpus[i];
+    share_by_speed(shards, options);
+    Counts counts;
+    std::uint64_t next = 0;
+    for (const Shard& shard : shards) {
+        CHECK(shard.first == next);
+        next += shard.count;
+        counts.push_back(shard.count);
+    }
+    return counts;
+}
+
+}  // namespace
+
+TEST_CASE("the defaults are those of the classic sample") {
+    const Settings settings = settings_from("");
+    CHECK(settings.method == Method::streamed);
+    CHECK(settings.simulation.sampling == Sampling::plain);
+    CHECK(settings.simulation.paths == 262144);
+    CHECK(total_options(settings, 3) == 3 * 8192);
+    CHECK(settings.gpus.fallback == shakedown::DefaultGpus::all);
+    CHECK(settings.gpus.keep_repeats);
+}
+
+TEST_CASE("flags are read in any spelling") {
+    const Settings settings =
+        settings_from("METHOD=Threaded -qatest --paths 5G sampling=Stratified seed=0 accuracy=1E-6 local");
+    CHECK(settings.method == Method::threaded);
+    CHECK(settings.both_methods);
+    CHECK(settings.simulation.paths == 5'000'000'000);
+    CHECK(settings.simulation.sampling == Sampling::stratified);
+    CHECK(settings.simulation.seed == 0);
+    CHECK(settings.accuracy == 1e-6);
+    CHECK(settings.local);
+}
+
+TEST_CASE("bad values are refused by name") {
+    const std::string word =
+        GENERATE("options=0", "paths=0", "paths=1e14", "seed=-1", "method=fast", "scaling=2",
+                 "sampling=sobol", "accuracy=0", "accuracy=1", "accuracy=nan", "accuracy=0,1");
+    const shakedown::Refusal refusal = fixtures::refusal_of([&] { settings_from(word); });
+    CHECK(refusal.outcome == Outcome::bad_usage);
+    CHECK(contains(refusal.what(), shakedown::split(word, '=')[0]));
+}
+
+TEST_CASE("--options counts all GPUs together unless weak scaling is asked for") {
+    CHECK(total_options(settings_from("scaling=strong"), 3) == 8192);
+    CHECK(total_options(settings_from("options=10"), 3) == 10);
+    CHECK(total_options(settings_from("options=10 scaling=weak"), 3) == 30);
+    CHECK(total_options(settings_from("options=1e19 scaling=weak"), 3) == shakedown::saturated);
+}
+
+TEST_CASE("shares follow speed, cover every option once, and leave no GPU untested") {
+    const shakedown::Gpu fast = fixtures::modelled_h100(0);
+    const shakedown::Gpu twin = fixtures::modelled_h100(1);
+    const shakedown::Gpu slow = fixtures::modelled_p400(2);
+    CHECK(shares({fast, twin}, 16384) == Counts{8192, 8192});
+    CHECK(shares({fast, fast, fast}, 8192) == Counts{2731, 2730, 2731});
+    CHECK(shares({fast, fast, twin}, 400) == Counts{100, 100, 200});
+    CHECK(shares({fast, slow}, 16384) == Counts{16229, 155});
+    CHECK(shares({slow, fast, slow}, 3) == Counts{1, 1, 1});
+    CHECK(shares({fast, twin, slow}, 2) == Counts{1, 1, 0});
+}
+
+TEST_CASE("the limit counts a GPU once, and is unknown for a GPU that is too new") {
+    Plan plan{{{fixtures::modelled_h100()}, {fixtures::modelled_h100()}}};
+    CHECK_THAT(limit_paths_per_second(plan, Sampling::plain).value(), WithinRel(132 * 1.98e9 * 16 / 3));
+    plan.shards[1].gpu = fixtures::modelled_p400(1);
+    CHECK_THAT(limit_paths_per_second(plan, Sampling::antithetic).value(),
+               WithinRel((132 * 1.98e9 * 16 + 2 * 1.252e9 * 32) / 2));
+    plan.shards[1].gpu.major = 99;
+    CHECK(!limit_paths_per_second(plan, Sampling::plain));
+}
+
+TEST_CASE("a passing run prints the classic rows, and measures each figure once") {
+    ModelledPricer pricer(modelled_shards(2));
+    const ModelledRun run(pricer, small_run + " qatest");
+    CHECK(run.outcome == Outcome::pass);
+    CHECK(shakedown::starts_with(run.out.str(),
+                                 "MonteCarloMultiGPU\n==================\n"
+                                 "Parallelization method  = streamed\nProblem scaling         = strong\n"
+                                 "Number of GPUs          = 2\nTotal number of options = 8\n"
+                                 "Number of paths         = 512\n"));
+    for (const char* rows :
+         {"GPU Device #1: NVIDIA H100 80GB HBM3\nOptions         : 4\nSimulation paths: 512\n\n"
+          "Total time (ms.): 0.002048\nOptions per sec.: 3906250.000000\n",
+          "\nL1 norm        : ", "\nAverage reserve: ", "\nParallelization method  = threaded\n",
+          "\n\nTest passed\nResult = PASS\n"}) {
+        CHECK(contains(run.out.str(), rows));
+    }
+    CHECK(!contains(shakedown::lowercase(run.out.str()), "error"));  // health scripts search for it
+    CHECK(run.err.str().empty());
+
+    std::set<std::pair<std::string, std::optional<int>>> names;
+    for (const auto& measurement : run.report.measurements())
+        names.emplace(measurement.name, measurement.device);
+    CHECK(names.size() == run.report.measurements().size());
+    CHECK(run.value("price_checksum") == run.value("threaded_price_checksum"));
+    CHECK(
+        contains(run.out.str(), shakedown::format("Price checksum : %.15g\n", run.value("price_checksum"))));
+}
+
+TEST_CASE("time to accuracy uses the first path count that reaches it, or says that none did") {
+    ModelledPricer pricer(modelled_shards(1));
+    const ModelledRun run(pricer, "options=64 paths=4096 sampling=stratified accuracy=1e-4");
+    CHECK(run.outcome == Outcome::pass);
+    CHECK(run.value("stratified_paths_to_accuracy") == 512);
+    CHECK_THAT(run.value("stratified_time_to_accuracy"), WithinRel(64 * 512 * 1e-6));
+    CHECK(std::isnan(run.value("plain_time_to_accuracy")));
+    CHECK(contains(run.out.str(), "not reached within --paths"));
+}
+
+TEST_CASE("too few paths to judge are waived, with a count that is enough") {
+    ModelledPricer pricer(modelled_shards(1));
+    const ModelledRun few(pricer, "options=1 paths=20001");
+    CHECK(few.outcome == Outcome::waived);
+    CHECK(!contains(few.out.str(), "Test passed"));
+    const std::string remedy = few.report.findings().back().remedy;
+    const std::string flag = shakedown::split(remedy.substr(remedy.find("--paths=")), ' ')[0];
+    CHECK(ModelledRun(pricer, "options=1 accuracy=0.5 " + flag).outcome == Outcome::pass);
+}
+
+TEST_CASE("rounded paths and idle GPUs are reported, and a size that cannot fit is refused") {
+    ModelledPricer pricer(modelled_shards(3));
+    const ModelledRun run(pricer, "options=2 paths=1021 sampling=stratified");
+    CHECK(run.outcome == Outcome::pass);
+    CHECK(run.value("paths") == 1024);
+    CHECK(contains(run.err.str(), "Using 1024 paths"));
+    CHECK(contains(run.err.str(), "Left without options: GPU 2 "));
+    CHECK(ModelledRun(pricer, "options=1e15").outcome == Outcome::bad_usage);
+}
+
+TEST_CASE("a wrong result anywhere in a run fails it, and names the GPU") {
+    ModelledPricer pricer(modelled_shards(2));
+    int calls = 0;
+    std::string expected;
+    const auto nudge = [](Priced& priced) { priced.estimates[7].price *= 1 + 1e-15; };
+    SECTION("in the first pricing, which is then not timed") {
+        pricer.tamper = [](Priced& priced, const Simulation&, Method) { priced.estimates[7].price = NAN; };
+        CHECK(!contains(ModelledRun(pricer, small_run).out.str(), "Total time"));
+        expected = "returned a wrong price";
+    }
+    SECTION("in one timed repeat") {
+        pricer.tamper = [&](Priced& priced, const Simulation&, Method) {
+            if (++calls == 5) nudge(priced);
+        };
+        expected = "gave two results";
+    }
+    SECTION("in the second method alone") {
+        pricer.tamper = [&](Priced& priced, const Simulation&, Method method) {
+            if (method == Method::threaded) nudge(priced);
+        };
+        expected = "--method=threaded";
+    }
+    SECTION("in another sampling") {
+        pricer.tamper = [](Priced& priced, const Simulation& simulation, Method) {
+            if (simulation.sampling == Sampling::antithetic) priced.estimates[7].price = NAN;
+        };
+        expected = "--sampling=antithetic";
+    }
+    const ModelledRun run(pricer, small_run + " qatest");
+    CHECK(run.outcome == Outcome::fail);
+    CHECK(contains(run.out.str(), "Test failed\nResult = FAIL\n"));
+    CHECK(contains(run.err.str(), "GPU 1 (NVIDIA H100 80GB HBM3)"));
+    CHECK(contains(run.err.str(), expected));
+}
