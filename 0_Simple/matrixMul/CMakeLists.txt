@@ -1,0 +1,26 @@
+cmake_minimum_required(VERSION 3.22)
+project(matrixMul LANGUAGES CXX)
+
+# common/ is beside this folder when it has been copied out, and one level higher in the tree.
+list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/../common/cmake" "${PROJECT_SOURCE_DIR}/../../common/cmake")
+include(Shakedown)
+
+shakedown_add_sample(matrixMul
+    LOGIC ladder.cpp options.cpp results.cpp verify.cpp
+    PROGRAM main.cpp run.cpp fill.cu ladder_fp32.cu)
+
+option(SHAKEDOWN_CUBLAS "Use cuBLAS as matrixMul's reference and peer, if the toolkit has it" ON)
+if(SHAKEDOWN_CUBLAS AND TARGET CUDA::cublas)
+    target_sources(matrixMul PRIVATE peer_cublas.cpp)
+    target_link_libraries(matrixMul PRIVATE CUDA::cublas)
+else()
+    target_sources(matrixMul PRIVATE peer_none.cpp)
+endif()
+
+# Hopper's own instructions need the target 90a, whose machine code runs on the same GPUs as that of 90.
+list(TRANSFORM CMAKE_CUDA_ARCHITECTURES REPLACE "^90-real$" "90a-real" OUTPUT_VARIABLE architectures)
+list(REMOVE_DUPLICATES architectures)
+add_library(matrixMul_tensor OBJECT ladder_tensor.cu)
+set_target_properties(matrixMul_tensor PROPERTIES CUDA_ARCHITECTURES "${architectures}")
+target_link_libraries(matrixMul_tensor PRIVATE shakedown_common)
+target_link_libraries(matrixMul PRIVATE matrixMul_tensor)

@@ -1,0 +1,147 @@
+// Rung 15: fp32 accuracy from tensor cores (Hopper).
+// The fp32 rungs cannot pass the fp32 cores' limit, while the tensor cores are over ten times as fast but
+// take only 8 bits of a bf16. An fp32 number has 24, so it is exactly the sum of three bf16 pieces. Of the
+// nine products of pieces, the three smallest are below fp32's own rounding. Rung 14's machinery adds up the
+// other six.
+#pragma once
+
+#include "hopper/cluster.cuh"
+
+namespace matmul::split {
+
+using namespace hopper;
+using Piece = __nv_bfloat16;
+
+constexpr int pieces = 3;
+constexpr int products = 6;
+
+// Tensor cores round towards zero, so their errors pile up instead of cancelling, each in proportion to the
+// running sum. The cure is to keep that sum small, by emptying it after every stretch of this much of k.
+#ifndef STRETCH
+#define STRETCH 256
+#endif
+constexpr int stretch = STRETCH;
+
+struct Pieces {
+    Matrix<Piece> piece[pieces];  // each about 256 times smaller than the one before
+};
+
+struct ProductMaps {
+    InputMaps product[products];
+};
+
+__global__ void cut_into_pieces(Matrix<const float> source, Pieces target) {
+    const std::int64_t first = first_element_of_thread();
+    if (first >= static_cast<std::int64_t>(source.rows) * target.piece[0].pitch) return;
+    Vector<float> rest = gather(source, first, target.piece[0].pitch);
+#pragma unroll
+    for (const Matrix<Piece>& piece : target.piece) {
+        Vector<Piece> rounded;
+#pragma unroll
+        for (int i = 0; i < vector_length; ++i) {
+            rounded.element[i] = __float2bfloat16(rest.element[i]);
+            rest.element[i] -= __bfloat162float(rounded.element[i]);
+        }
+        *reinterpret_cast<Vector<Piece>*>(piece.data + first) = rounded;
+    }
+}
+
+// Where the sums are emptied to. A second set of fp32 sums would not fit in the registers, so this keeps
+// only the leading 8 bits of each total, two to a register, and leaves the small remainder in the sums.
+struct Heads {
+    unsigned pair[wide / 4] = {};
+
+    // A bf16 is the upper half of an fp32.
+    __device__ float head(int i) const {
+        return __uint_as_float(i % 2 == 0 ? pair[i / 2] << 16 : pair[i / 2] & 0xFFFF0000U);
+    }
+
+    __device__ void take_from(Sums<>& sums) {
+#pragma unroll
+        for (int i = 0; i < wide / 2; i += 2) {
+            const float left = head(i) + sums.value[i];
+            const float right = head(i + 1) + sums.value[i + 1];
+            pair[i / 2] = __float_as_uint(left) >> 16 | (__float_as_uint(right) & 0xFFFF0000U);
+            sums.value[i] = left - head(i);
+            sums.value[i + 1] = right - head(i + 1);
+        }
+    }
+
+    __device__ void add_to(Sums<>& sums) const {
+#pragma unroll
+        for (int i = 0; i < wide / 2; ++i) sums.value[i] += head(i);
+    }
+};
+
+__global__ void __launch_bounds__(ring_threads, 1)
+    multiply(const GRID_CONSTANT ProductMaps maps, Matrix<float> c, int k, Schedule schedule) {
+    auto& ring = shared_memory<ClusterRing<Piece>>();
+    ring.initialise();
+
+    unsigned step = 0;
+    if (is_consumer()) {
+        take_registers<240>();
+        for_each_cluster_tile(schedule, [&](Position corner) {
+            Sums<> sums;
+            Heads heads;
+            for (int start = 0; start < k; start += stretch) {
+                ring.consume(step, products * steps_along(min(stretch, k - start)), sums);
+                heads.take_from(sums);
+            }
+            heads.add_to(sums);
+            corner.row += first_row_of_warp();
+            sums.for_each_pair([&](int row, int column, float left, float right) {
+                const Position at = {corner.row + row, corner.column + column};
+                if (c.holds(at.row, at.column)) c.at(at.row, at.column) = left;
+                if (c.holds(at.row, at.column + 1)) c.at(at.row, at.column + 1) = right;
+            });
+        });
+    } else {
+        give_up_registers<24>();
+        if (is_producer()) {
+            for_each_cluster_tile(schedule, [&](Position corner) {
+                for (int start = 0; start < k; start += stretch) {
+#pragma unroll 1
+                    for (const InputMaps& product : maps.product) {
+#pragma unroll 1
+                        for (int at = start; at < min(start + stretch, k); at += depth) {
+                            ring.produce(step, [&](auto& stage, Barrier& full) {
+                                load_cluster_stage(stage, product, corner, at, full);
+                            });
+                        }
+                    }
+                }
+            });
+        }
+    }
+    synchronise_cluster();  // a block must not end while the other may still arrive at its barriers
+}
+
+inline std::uint64_t workspace_bytes(Shape shape) {
+    return shakedown::saturating_product(
+        {pieces, aligned_bytes(shape.m, shape.k) + aligned_bytes(shape.k, shape.n)});
+}
+
+inline unsigned launch(const Operands& operands) {
+    void* workspace = operands.workspace;
+    const auto cut = [&](Matrix<const float> source) {
+        Pieces target{};
+        for (auto& piece : target.piece) piece = take_aligned<Piece>(workspace, source.rows, source.columns);
+        cut_into_pieces<<<copy_blocks(target.piece[0]), copy_threads>>>(source, target);
+        CUDA_CHECK_LAUNCH();
+        return target;
+    };
+    const Pieces a = cut(operands.a());
+    const Pieces b = cut(operands.b());
+
+    // The small products come first, while the running sum is small too.
+    const auto product = [&](int of_a, int of_b) { return input_maps(a.piece[of_a], b.piece[of_b]); };
+    const ProductMaps maps = {
+        {product(2, 0), product(0, 2), product(1, 1), product(1, 0), product(0, 1), product(0, 0)}};
+    const Schedule schedule = cluster_schedule(operands.shape);
+    launch_clusters(multiply, schedule.workers(operands.multiprocessors / cluster_blocks),
+                    sizeof(ClusterRing<Piece>), maps, operands.c(), operands.shape.k, schedule);
+    return ring_threads;
+}
+
+}  // namespace matmul::split

@@ -1,0 +1,33 @@
+// Copies from global to shared memory that run in the background and pass through no register.
+// GPUs before SM 80 lack them; there the pipeline functions copy at once, which is slower but as correct.
+#pragma once
+
+#include <cuda_pipeline.h>
+
+#include <cstring>
+
+namespace matmul {
+
+// Copies 4 or 16 aligned bytes if `inside`, and otherwise writes zeros without reading `global`.
+// __pipeline_commit() closes a group of copies; __pipeline_wait_prior(n) waits for all but the last n groups.
+template <int bytes>
+__device__ void copy_async_or_zero(void* shared, const void* global, bool inside) {
+#if __CUDA_ARCH__ >= 800
+    // The instruction fills what it does not read with zeros, so an edge costs no branch.
+    const auto target = static_cast<unsigned>(__cvta_generic_to_shared(shared));
+    const int read = inside ? bytes : 0;
+    if constexpr (bytes == 16) {
+        asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(target), "l"(global), "r"(read));
+    } else {
+        asm volatile("cp.async.ca.shared.global [%0], [%1], 4, %2;" ::"r"(target), "l"(global), "r"(read));
+    }
+#else
+    if (inside) {
+        __pipeline_memcpy_async(shared, global, bytes);
+    } else {
+        memset(shared, 0, bytes);
+    }
+#endif
+}
+
+}  // namespace matmul

@@ -1,0 +1,34 @@
+#include "ladder.hpp"
+
+namespace matmul {
+
+bool takes(const Rung& rung, Type type) {
+    return (type == Type::fp32) == (rung.method == Method::fp32_cores || rung.method == Method::split);
+}
+
+std::string missing_hardware(const Rung& rung, Type type, TensorCores present) {
+    if (rung.method == Method::fp32_cores) return "";
+    if (rung.method != Method::tensor_cores) return present == TensorCores::hopper ? "" : "SM 90";
+    if (type == Type::bf16) return present >= TensorCores::bf16 ? "" : "SM 80 or later";
+    return present >= TensorCores::fp16 ? "" : "SM 70 or later";
+}
+
+Selection select_rungs(const std::vector<Rung>& ladder, const shakedown::KernelChoice& choice, Type type,
+                       Shape shape, TensorCores present, int multiprocessors) {
+    const bool by_default = !choice.all && !choice.number;
+    Selection selection;
+    for (const Rung& rung : ladder) {
+        if (!takes(rung, type) || (choice.number && choice.number != rung.name.number)) continue;
+        if (by_default && rung.method == Method::split) continue;
+        if (by_default && rung.suits != nullptr && !rung.suits(shape, multiprocessors)) continue;
+        (missing_hardware(rung, type, present).empty() ? selection.runnable : selection.waived)
+            .push_back(rung);
+    }
+    if (!by_default) return selection;
+    // Of the rungs that cannot run, the lowest says what the type needs at least.
+    if (selection.runnable.empty())
+        return {{}, selection.waived.empty() ? selection.waived : std::vector{selection.waived.front()}};
+    return {{selection.runnable.back()}, {}};
+}
+
+}  // namespace matmul

@@ -1,0 +1,64 @@
+#include "options.hpp"
+
+#include "common/text.hpp"
+
+namespace matmul {
+
+using namespace shakedown;
+
+namespace {
+
+std::vector<std::string> type_names() {
+    return {"fp32", "bf16", "fp16"};
+}
+
+}  // namespace
+
+std::vector<Flag> flags(Options& options, const std::vector<Rung>& ladder) {
+    std::vector<RungName> names;
+    names.reserve(ladder.size());
+    for (const Rung& rung : ladder) names.push_back(rung.name);
+    return {
+        count_flag("wA", "Width of A (default: 320)", options.width_a, 1, longest_side),
+        count_flag("hA", "Height of A (default: 320)", options.height_a, 1, longest_side),
+        count_flag("wB", "Width of B (default: 640)", options.width_b, 1, longest_side),
+        count_flag("hB", "Height of B (default: the width of A)", options.height_b, 1, longest_side),
+        count_flag("size", "Every side that the flags above do not set", options.size, 1, longest_side),
+        enum_flag("type", "Type of A, B and C; sums are always fp32 (default: fp32)", options.type,
+                  type_names()),
+        kernel_flag(options.kernel, names),
+        list_flag(names),
+        device_flag(options.gpus),
+    };
+}
+
+Shape shape_of(const Options& options) {
+    const auto side = [&](std::optional<std::uint64_t> given, std::uint64_t usual) {
+        return static_cast<int>(given.value_or(options.size.value_or(usual)));
+    };
+    const Shape shape = {side(options.height_a, 320), side(options.width_b, 640), side(options.width_a, 320)};
+    const auto height_b = static_cast<int>(options.height_b.value_or(shape.k));
+    if (height_b != shape.k) {
+        throw usage_refusal(
+            format("A is %d wide (--wA) and B is %d high (--hB=%d), but a product needs them equal.", shape.k,
+                   height_b, height_b),
+            "Set --wA alone; --hB follows it.");
+    }
+    return shape;
+}
+
+void check_kernel_takes_type(const Options& options, const std::vector<Rung>& ladder) {
+    for (const Rung& rung : ladder) {
+        if (options.kernel.number != rung.name.number || takes(rung, options.type)) continue;
+        throw usage_refusal(
+            format("--kernel=%s does not take --type=%s.", rung.name.name.c_str(),
+                   type_name(options.type).c_str()),
+            takes(rung, Type::fp32) ? "Use it with --type=fp32." : "Use it with --type=bf16 or --type=fp16.");
+    }
+}
+
+std::string type_name(Type type) {
+    return type_names()[static_cast<std::size_t>(type)];
+}
+
+}  // namespace matmul

@@ -1,0 +1,34 @@
+// The flags of matrixMul. No CUDA calls.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "common/gpu_choice.hpp"
+#include "ladder.hpp"
+
+namespace matmul {
+
+struct Options {
+    shakedown::GpuChoice gpus;
+    shakedown::KernelChoice kernel;
+    Type type = Type::fp32;
+    std::optional<std::uint64_t> size;
+    std::optional<std::uint64_t> width_a;
+    std::optional<std::uint64_t> height_a;
+    std::optional<std::uint64_t> width_b;
+    std::optional<std::uint64_t> height_b;
+};
+
+std::vector<shakedown::Flag> flags(Options& options, const std::vector<Rung>& ladder);
+
+// Refuses inner sizes that differ.
+Shape shape_of(const Options& options);
+
+// Refuses a kernel that does not take the type.
+void check_kernel_takes_type(const Options& options, const std::vector<Rung>& ladder);
+
+std::string type_name(Type type);
+
+}  // namespace matmul

@@ -1,0 +1,134 @@
+#include "results.hpp"
+
+#include <algorithm>
+
+#include "common/text.hpp"
+#include "options.hpp"
+
+namespace matmul {
+
+using namespace shakedown;
+
+namespace {
+
+// Each of the k terms of each element is a multiplication and an addition.
+double operations(Shape shape) {
+    return 2.0 * shape.m * shape.n * shape.k;
+}
+
+double gigaflops(const Results& results, const Trial& trial) {
+    return trial.seconds > 0 ? operations(results.shape) / trial.seconds / 1e9 : 0;
+}
+
+std::string title(const RungName& name) {
+    return format("%d (%s)", name.number, name.name.c_str());
+}
+
+bool peer_was_timed(const Results& results) {
+    return results.peer && results.peer->check.fault.empty();
+}
+
+const RungTrial& fastest_rung(const Results& results) {
+    return *std::max_element(results.rungs.begin(), results.rungs.end(), [&](const Trial& a, const Trial& b) {
+        return gigaflops(results, a) < gigaflops(results, b);
+    });
+}
+
+// Health scripts take the word "error" for a failure, so these rows avoid it.
+std::string figure_rows(const Results& results, const RungTrial& best, const Gpu& gpu) {
+    const double rate = gigaflops(results, best);
+    std::string rows = format(
+        "Performance= %.2f GFlop/s, Time= %.3f msec, Size= %.0f Ops, WorkgroupSize= %u threads/block\n", rate,
+        best.seconds * 1e3, operations(results.shape), best.threads_per_block);
+    rows += format("Kernel: %s in %s, off the fp64 product by %.1e\n", title(best.name).c_str(),
+                   type_name(results.type).c_str(), best.check.relative_error);
+    if (peer_was_timed(results)) {
+        rows += format("cuBLAS: %.2f GFlop/s, off by %.1e; the kernel is %.2fx as fast\n",
+                       gigaflops(results, *results.peer), results.peer->check.relative_error,
+                       results.peer->seconds / best.seconds);
+    } else if (!results.peer) {
+        rows += "cuBLAS: not in this build, so the host computed the fp64 product\n";
+    }
+    if (const auto peak = peak_fp32_flops(gpu); peak && best.method == Method::fp32_cores) {
+        rows += format("Limit:  %.2f GFlop/s on the fp32 cores; the kernel reaches %.0f%%\n", *peak / 1e9,
+                       100 * rate * 1e9 / *peak);
+    }
+    if (results.cache_figure) rows += "These matrices stay in the L2 cache, so this is a cache figure.\n";
+    return rows;
+}
+
+void add_measurements(const Results& results, const Trial& trial, const std::string& prefix, int device,
+                      Report& report) {
+    report.add_measurement({prefix + "rate", gigaflops(results, trial), "GFlop/s", device});
+    report.add_measurement({prefix + "time", trial.seconds * 1e3, "ms", device});
+    report.add_measurement({prefix + "relative_error", trial.check.relative_error, "ratio", device});
+    if (peer_was_timed(results) && &trial != &*results.peer) {
+        report.add_measurement(
+            {prefix + "vs_cublas", results.peer->seconds / trial.seconds, "ratio", device});
+    }
+}
+
+std::string table_row(const Results& results, const std::string& name, const Trial& trial, double best_rate) {
+    if (!trial.check.fault.empty()) return format("%-20s wrong result\n", name.c_str());
+    const double rate = gigaflops(results, trial);
+    const std::string share =
+        peer_was_timed(results) ? format("%.0f%%", 100 * results.peer->seconds / trial.seconds) : "-";
+    return format("%-20s %10.1f %10s %9.1e  %s\n", name.c_str(), rate, share.c_str(),
+                  trial.check.relative_error, bar(rate, best_rate).c_str());
+}
+
+}  // namespace
+
+std::string opening_rows(const Gpu& gpu, Shape shape) {
+    return device_row(gpu) + format("MatrixA(%d,%d), MatrixB(%d,%d)\n", shape.k, shape.m, shape.n, shape.k);
+}
+
+bool report_results(const Results& results, const Gpu& gpu, Report& report) {
+    bool all_right = true;
+    const auto record = [&](const Trial& trial, const std::string& who, const std::string& prefix) {
+        if (trial.check.fault.empty()) {
+            add_measurements(results, trial, prefix, gpu.index, report);
+        } else {
+            report.raise(
+                wrong_result(who + " computed a wrong product on " + label(gpu) + ".", trial.check.fault));
+            all_right = false;
+        }
+    };
+
+    if (const RungTrial& best = fastest_rung(results); best.check.fault.empty()) {
+        report.print(figure_rows(results, best, gpu));
+        report.add_measurement({"kernel", static_cast<double>(best.name.number), "number", gpu.index});
+        add_measurements(results, best, "", gpu.index, report);
+    }
+    for (const RungTrial& rung : results.rungs)
+        record(rung, "Kernel " + title(rung.name), rung.name.name + ".");
+    if (results.peer) record(*results.peer, "cuBLAS", "cublas.");
+    if (const auto peak = peak_fp32_flops(gpu))
+        report.add_measurement({"fp32_limit", *peak / 1e9, "GFlop/s", gpu.index});
+    return all_right;
+}
+
+std::string ladder_table(const Results& results) {
+    const double best_rate = std::max(gigaflops(results, fastest_rung(results)),
+                                      gigaflops(results, results.peer.value_or(Trial{})));
+    std::string table = format("\n%-20s %10s %10s %9s\n", "   Kernel", "GFlop/s", "Of cuBLAS", "Rel. err.");
+    for (const RungTrial& rung : results.rungs) {
+        table +=
+            table_row(results, format("%2d %s", rung.name.number, rung.name.name.c_str()), rung, best_rate);
+    }
+    if (results.peer) table += table_row(results, "   cuBLAS", *results.peer, best_rate);
+    return table + "\n";
+}
+
+Finding waived_rung(const Rung& rung, Type type, TensorCores present, const Gpu& gpu) {
+    return {"waived", Severity::note,
+            format("Kernel %s is waived on %s: in %s it needs a GPU, and code built for it, of %s.",
+                   title(rung.name).c_str(), label(gpu).c_str(), type_name(type).c_str(),
+                   missing_hardware(rung, type, present).c_str()),
+            "",
+            format("This GPU is SM %d. If that is enough, build with -DSMS=%d; if not, choose another kernel "
+                   "or type.",
+                   gpu.sm(), gpu.sm())};
+}
+
+}  // namespace matmul
