@@ -1,6 +1,7 @@
 #include "settings.hpp"
 
-#include <charconv>
+#include <array>
+#include <cstdlib>
 
 #include "common/text.hpp"
 
@@ -12,16 +13,15 @@ namespace {
 
 constexpr std::uint64_t default_options = 8192;
 
-const std::vector<std::string> method_names = {"streamed", "threaded"};
-const std::vector<std::string> scaling_names = {"weak", "strong"};
-const std::vector<std::string> sampling_names = {"plain", "antithetic", "stratified"};
+constexpr std::array method_names = {"streamed", "threaded"};
+constexpr std::array scaling_names = {"weak", "strong"};
+constexpr std::array sampling_names = {"plain", "antithetic", "stratified"};
 
 double parse_accuracy(const std::string& typed) {
     const std::string text = trim(typed);
-    const char* end = text.data() + text.size();
-    double accuracy = 0;
-    const bool all_read = std::from_chars(text.data(), end, accuracy).ptr == end;
-    if (all_read && accuracy > 0 && accuracy < 1) return accuracy;
+    char* end = nullptr;
+    const double accuracy = std::strtod(text.c_str(), &end);
+    if (*end == '\0' && accuracy > 0 && accuracy < 1) return accuracy;
     throw std::invalid_argument("expected a number between 0 and 1, such as 1e-4 or 0.0001");
 }
 
@@ -43,16 +43,16 @@ std::vector<Flag> make_flags(Settings& settings) {
     return {
         device_flag(settings.gpus),
         enum_flag("method", "One host thread with a stream per GPU (default), or a thread per GPU",
-                  settings.method, method_names),
+                  settings.method, {method_names.begin(), method_names.end()}),
         switch_flag("qatest", "Run and judge both methods", settings.both_methods),
         choice_flag("scaling", "Count the options per GPU (default), or in all (default with --options)",
-                    scaling_names,
+                    {scaling_names.begin(), scaling_names.end()},
                     [&settings](std::size_t index) { settings.scaling = static_cast<Scaling>(index); }),
         count_flag("options", "Options to price (default: 8192)", settings.options),
         count_flag("paths", "Paths per option (default: 262144)", settings.simulation.paths, 1, most_paths),
         count_flag("seed", "Selects the random paths (default: 1)", settings.simulation.seed, 0),
         enum_flag("sampling", "How paths are chosen (default: plain)", settings.simulation.sampling,
-                  sampling_names),
+                  {sampling_names.begin(), sampling_names.end()}),
         {"accuracy", "L1", "The L1 norm that each sampling is timed to (default: 1e-3)",
          [&settings](const std::string& value) { settings.accuracy = parse_accuracy(value); }},
         switch_flag("local", "Under mpirun or srun, let each process run alone", settings.local),

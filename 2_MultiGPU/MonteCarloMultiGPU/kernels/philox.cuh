@@ -20,14 +20,23 @@ HOST_DEVICE constexpr std::uint32_t high_half(std::uint64_t value) {
     return static_cast<std::uint32_t>(value >> 32);
 }
 
-HOST_DEVICE constexpr Words philox(Words words, std::uint64_t key) {
+// The high half of a * b. On the GPU, this and the low half come out of one instruction.
+HOST_DEVICE inline std::uint32_t high_product(std::uint32_t a, std::uint32_t b) {
+#ifdef __CUDA_ARCH__
+    return __umulhi(a, b);
+#else
+    return high_half(std::uint64_t{a} * b);
+#endif
+}
+
+HOST_DEVICE inline Words philox(Words words, std::uint64_t key) {
+    constexpr std::uint32_t x_factor = 0xD2511F53U;
+    constexpr std::uint32_t z_factor = 0xCD9E8D57U;
     std::uint32_t key_low = low_half(key);
     std::uint32_t key_high = high_half(key);
     for (int round = 0; round < 10; ++round) {
-        const std::uint64_t from_x = 0xD2511F53ULL * words.x;
-        const std::uint64_t from_z = 0xCD9E8D57ULL * words.z;
-        words = {high_half(from_z) ^ words.y ^ key_low, low_half(from_z),
-                 high_half(from_x) ^ words.w ^ key_high, low_half(from_x)};
+        words = {high_product(z_factor, words.z) ^ words.y ^ key_low, z_factor * words.z,
+                 high_product(x_factor, words.x) ^ words.w ^ key_high, x_factor * words.x};
         key_low += 0x9E3779B9U;
         key_high += 0xBB67AE85U;
     }
@@ -36,7 +45,7 @@ HOST_DEVICE constexpr Words philox(Words words, std::uint64_t key) {
 
 // The word that changes from one draw to the next goes in y, which the first round does not multiply.
 // Four of the twenty multiplications then stay the same, and the compiler moves them out of the loop.
-HOST_DEVICE constexpr Words random_words(std::uint64_t seed, std::uint64_t option, std::uint64_t draw) {
+HOST_DEVICE inline Words random_words(std::uint64_t seed, std::uint64_t option, std::uint64_t draw) {
     return philox({high_half(draw), low_half(draw), high_half(option), low_half(option)}, seed);
 }
 

@@ -14,9 +14,11 @@ namespace monte_carlo {
 inline float normcdfinvf(float probability) {
     const double target = std::log(double{probability});
     double z = 1.1774 - std::sqrt(-2 * target);
-    for (double step = 1; std::abs(step) > 1e-5; z -= step) {
+    double step = 1;
+    while (std::abs(step) > 1e-5) {
         const double below = 0.5 * std::erfc(-z * M_SQRT1_2);
         step = (std::log(below) - target) * below * std::sqrt(2 * M_PI) * std::exp(z * z / 2);
+        z -= step;
     }
     return static_cast<float>(z);
 }

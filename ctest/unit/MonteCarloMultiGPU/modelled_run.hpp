@@ -8,7 +8,8 @@
 namespace monte_carlo {
 
 // About the least work that is enough for a pass.
-inline const std::string small_run = "options=8 paths=512 sampling=stratified";
+constexpr const char* small_run = "options=8 paths=512 sampling=stratified";
+constexpr const char* small_qatest = "options=8 paths=512 sampling=stratified qatest";
 
 inline Settings settings_from(const std::string& words) {
     Settings settings;

@@ -95,7 +95,7 @@ TEST_CASE("the limit counts a GPU once, and is unknown for a GPU that is too new
 
 TEST_CASE("a passing run prints the classic rows, and measures each figure once") {
     ModelledPricer pricer(modelled_shards(2));
-    const ModelledRun run(pricer, small_run + " qatest");
+    const ModelledRun run(pricer, small_qatest);
     CHECK(run.outcome == Outcome::pass);
     CHECK(shakedown::starts_with(run.out.str(),
                                  "MonteCarloMultiGPU\n==================\n"
@@ -103,8 +103,8 @@ TEST_CASE("a passing run prints the classic rows, and measures each figure once"
                                  "Number of GPUs          = 2\nTotal number of options = 8\n"
                                  "Number of paths         = 512\n"));
     for (const char* rows :
-         {"GPU Device #1: NVIDIA H100 80GB HBM3\nOptions         : 4\nSimulation paths: 512\n\n"
-          "Total time (ms.): 0.002048\nOptions per sec.: 3906250.000000\n",
+         {"GPU Device #1: NVIDIA H100 80GB HBM3\nOptions         : 4\nSimulation paths: 512\n\nTotal time",
+          "\nTotal time (ms.): 0.002048\nOptions per sec.: 3906250.000000\n",
           "\nL1 norm        : ", "\nAverage reserve: ", "\nParallelization method  = threaded\n",
           "\n\nTest passed\nResult = PASS\n"}) {
         CHECK(contains(run.out.str(), rows));
@@ -179,7 +179,7 @@ TEST_CASE("a wrong result anywhere in a run fails it, and names the GPU") {
         };
         expected = "--sampling=antithetic";
     }
-    const ModelledRun run(pricer, small_run + " qatest");
+    const ModelledRun run(pricer, small_qatest);
     CHECK(run.outcome == Outcome::fail);
     CHECK(contains(run.out.str(), "Test failed\nResult = FAIL\n"));
     CHECK(contains(run.err.str(), "GPU 1 (NVIDIA H100 80GB HBM3)"));
