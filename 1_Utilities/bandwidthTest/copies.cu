@@ -15,7 +15,7 @@ namespace {
 
 constexpr std::size_t fewest_rounds = 5;
 constexpr std::size_t most_rounds = 11;
-constexpr double seconds_per_size = 0.03;  // no further round starts after this much copying
+constexpr double seconds_of_copying = 0.03;  // per size; no further round starts after this
 
 // The routes take turns, so that none has to wait for the host to finish with another.
 void enqueue_copies(const std::vector<Route>& routes, Batch batch) {
@@ -84,25 +84,24 @@ double time_checked_batch(std::vector<Route>& routes, Batch batch, bool cpu_timi
 
 }  // namespace
 
-Route make_route(const Side& from, const Side& to, const std::vector<std::uint64_t>& sizes) {
-    Endpoint destination(to.gpu, destination_bytes(sizes), to.host_memory);
-    Endpoint source(from.gpu, source_bytes(sizes), from.host_memory);
-    source.fill({sizes.back()}, Content::pattern);
+Route make_route(const Side& from, const Side& to, const std::vector<Batch>& batches) {
+    Endpoint destination(to.gpu, destination_bytes(batches), to.host_memory);
+    Endpoint source(from.gpu, source_bytes(batches), from.host_memory);
+    source.fill({batches.back().bytes}, Content::pattern);
     // A stream belongs to the GPU that is current when it is made, which is now the source's.
     return {std::move(source), std::move(destination), make_stream()};
 }
 
-std::vector<double> time_copies(std::vector<Route>& routes, const std::vector<std::uint64_t>& sizes,
+std::vector<double> time_copies(std::vector<Route>& routes, const std::vector<Batch>& batches,
                                 bool cpu_timing) {
     use_gpu(routes.front().source.gpu());
     const PinnedBuffer<int> gate_open(1, cudaHostAllocMapped);
     std::vector<double> medians;
-    for (const std::uint64_t size : sizes) {
-        const Batch batch = batch_for(size);
+    for (const Batch& batch : batches) {
         time_checked_batch(routes, batch, cpu_timing, gate_open.data());  // warms up, and wakes an idle link
         std::vector<double> rounds;
         double spent = 0;
-        while (rounds.size() < fewest_rounds || (rounds.size() < most_rounds && spent < seconds_per_size)) {
+        while (rounds.size() < fewest_rounds || (rounds.size() < most_rounds && spent < seconds_of_copying)) {
             rounds.push_back(time_checked_batch(routes, batch, cpu_timing, gate_open.data()));
             spent += rounds.back();
         }

@@ -21,11 +21,11 @@ struct Side {
     std::optional<HostMemory> host_memory = {};
 };
 
-// Large enough for a batch of any of `sizes`.
-Route make_route(const Side& from, const Side& to, const std::vector<std::uint64_t>& sizes);
+// Large enough for any of the batches.
+Route make_route(const Side& from, const Side& to, const std::vector<Batch>& batches);
 
-// The median seconds for one copy of each size, on all routes at once. Their streams are of one GPU.
-std::vector<double> time_copies(std::vector<Route>& routes, const std::vector<std::uint64_t>& sizes,
+// The median seconds for one copy of each batch, on all routes at once. Their streams are of one GPU.
+std::vector<double> time_copies(std::vector<Route>& routes, const std::vector<Batch>& batches,
                                 bool cpu_timing);
 
 }  // namespace bandwidth_test

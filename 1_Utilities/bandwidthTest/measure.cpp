@@ -1,6 +1,7 @@
 #include "measure.hpp"
 
 #include "common/device.hpp"
+#include "common/memory_limits.hpp"
 #include "copies.hpp"
 
 namespace bandwidth_test {
@@ -9,42 +10,60 @@ using namespace shakedown;
 
 namespace {
 
-std::vector<Route> make_routes(const Plan& plan, Direction direction, const Gpu& gpu) {
-    const Side device = {gpu};
-    const Side host = {gpu, plan.host_memory};
+std::vector<Route> make_routes(Direction direction, const Side& host, const std::vector<Batch>& batches) {
+    const Side device = {host.gpu};
     const bool both = direction == Direction::both_ways;
     std::vector<Route> routes;
-    if (direction == Direction::to_gpu || both) routes.push_back(make_route(host, device, plan.sizes));
-    if (direction == Direction::from_gpu || both) routes.push_back(make_route(device, host, plan.sizes));
-    if (direction == Direction::within_gpu) routes.push_back(make_route(device, device, plan.sizes));
+    if (direction == Direction::to_gpu || both) routes.push_back(make_route(host, device, batches));
+    if (direction == Direction::from_gpu || both) routes.push_back(make_route(device, host, batches));
+    if (direction == Direction::within_gpu) routes.push_back(make_route(device, device, batches));
     return routes;
 }
 
+bool can_reach(const Gpu& from, const Gpu& to) {
+    int possible = 0;
+    CUDA_CHECK(cudaDeviceCanAccessPeer(&possible, from.index, to.index));
+    return possible != 0;
+}
+
+void set_peer_access(const Gpu& one, const Gpu& other, bool enabled) {
+    for (const auto& [from, to] : {std::pair(one, other), std::pair(other, one)}) {
+        use_gpu(from);
+        if (enabled) {
+            CUDA_CHECK(cudaDeviceEnablePeerAccess(to.index, 0));
+        } else {
+            CUDA_CHECK(cudaDeviceDisablePeerAccess(to.index));
+        }
+    }
+}
+
 PeerResult measure_pair(const Plan& plan, const Gpu& from, const Gpu& to) {
-    int direct = 0;
-    CUDA_CHECK(cudaDeviceCanAccessPeer(&direct, from.index, to.index));
-    use_gpu(from);
     // Until access is enabled, even GPUs that could reach each other copy through host memory.
-    if (direct != 0) CUDA_CHECK(cudaDeviceEnablePeerAccess(to.index, 0));
+    const bool direct = can_reach(from, to) && can_reach(to, from);
+    if (direct) set_peer_access(from, to, true);
 
     // The time of the smallest copy is all latency.
-    const std::vector<std::uint64_t> sizes = {1, plan.sizes.back()};
+    const std::vector<Batch> batches = plan_batches({1, plan.sizes.back()});
     std::vector<Route> routes;
-    routes.push_back(make_route({from}, {to}, sizes));
-    const std::vector<double> seconds = time_copies(routes, sizes, plan.cpu_timing);
+    routes.push_back(make_route({from}, {to}, batches));
+    const std::vector<double> seconds = time_copies(routes, batches, plan.cpu_timing);
 
     // Without an NVSwitch a GPU can have only eight peers at a time.
-    use_gpu(from);
-    if (direct != 0) CUDA_CHECK(cudaDeviceDisablePeerAccess(to.index));
-    return {from.index, to.index, direct != 0, static_cast<double>(sizes[1]) / seconds[1], seconds[0]};
+    if (direct) set_peer_access(from, to, false);
+    return {from.index, to.index, direct, static_cast<double>(plan.sizes.back()) / seconds[1], seconds[0]};
 }
 
 }  // namespace
 
 void measure_direction(const Plan& plan, Direction direction, GpuResult& result) {
     const NearGpu near_gpu(pci_folder(result.gpu));
-    std::vector<Route> routes = make_routes(plan, direction, result.gpu);
-    const std::vector<double> seconds = time_copies(routes, plan.sizes, plan.cpu_timing);
+    use_gpu(result.gpu);
+    // Within the GPU even a gigabyte takes under a millisecond, too little to time well by itself.
+    const std::uint64_t spare =
+        direction == Direction::within_gpu ? device_memory(result.gpu).free_bytes / 4 : 0;
+    const std::vector<Batch> batches = plan_batches(plan.sizes, spare);
+    std::vector<Route> routes = make_routes(direction, {result.gpu, plan.host_memory}, batches);
+    const std::vector<double> seconds = time_copies(routes, batches, plan.cpu_timing);
     for (std::size_t i = 0; i < seconds.size(); ++i)
         result.figures.push_back({direction, plan.sizes[i], seconds[i]});
 

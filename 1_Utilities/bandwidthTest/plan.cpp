@@ -131,28 +131,33 @@ Plan make_plan(const Options& options) {
 }
 
 // Starting and stopping the clock costs a few microseconds, which the copies of a batch share.
-Batch batch_for(std::uint64_t bytes) {
+std::vector<Batch> plan_batches(const std::vector<std::uint64_t>& sizes, std::uint64_t spare_bytes) {
+    constexpr std::uint64_t usual_bytes = 256 << 20;
     constexpr std::uint64_t most_copies = 32;
-    constexpr std::uint64_t most_bytes = 256 << 20;
-    return {bytes, static_cast<unsigned>(std::clamp<std::uint64_t>(most_bytes / bytes, 1, most_copies))};
-}
-
-std::uint64_t source_bytes(const std::vector<std::uint64_t>& sizes) {
-    return saturating_product({Batch{sizes.back()}.slot_words(), sizeof(Word)});
-}
-
-std::uint64_t destination_bytes(const std::vector<std::uint64_t>& sizes) {
-    std::uint64_t most = 0;
+    constexpr std::uint64_t most_large_copies = 4;
+    std::vector<Batch> batches;
     for (const std::uint64_t size : sizes) {
-        const Batch batch = batch_for(size);
-        most = std::max(most, saturating_product({batch.copies, batch.slot_words(), sizeof(Word)}));
+        const std::uint64_t fewest = std::clamp<std::uint64_t>(spare_bytes / size, 1, most_large_copies);
+        batches.push_back({size, static_cast<unsigned>(std::clamp(usual_bytes / size, fewest, most_copies))});
     }
+    return batches;
+}
+
+std::uint64_t source_bytes(const std::vector<Batch>& batches) {
+    return saturating_product({batches.back().slot_words(), sizeof(Word)});
+}
+
+std::uint64_t destination_bytes(const std::vector<Batch>& batches) {
+    std::uint64_t most = 0;
+    for (const Batch& batch : batches)
+        most = std::max(most, saturating_product({batch.copies, batch.slot_words(), sizeof(Word)}));
     return most;
 }
 
 MemoryNeed memory_need(const Plan& plan) {
-    const std::uint64_t source = source_bytes(plan.sizes);
-    const std::uint64_t destination = destination_bytes(plan.sizes);
+    const std::vector<Batch> batches = plan_batches(plan.sizes);
+    const std::uint64_t source = source_bytes(batches);
+    const std::uint64_t destination = destination_bytes(batches);
     const std::uint64_t both = saturating_sum({source, destination});
     // In the order of Direction's values.
     const std::array<MemoryNeed, 4> needs = {

@@ -28,19 +28,19 @@ struct Plan {
 // Refuses flags that contradict each other.
 Plan make_plan(const Options& options);
 
-// The copies of one size that are timed together.
-Batch batch_for(std::uint64_t bytes);
+// For each size, the copies that are timed together. With `spare_bytes` to hold them, large sizes get more.
+std::vector<Batch> plan_batches(const std::vector<std::uint64_t>& sizes, std::uint64_t spare_bytes = 0);
 
 // A source holds one copy of the largest size, and a destination the largest batch.
-std::uint64_t source_bytes(const std::vector<std::uint64_t>& sizes);
-std::uint64_t destination_bytes(const std::vector<std::uint64_t>& sizes);
+std::uint64_t source_bytes(const std::vector<Batch>& batches);
+std::uint64_t destination_bytes(const std::vector<Batch>& batches);
 
 struct MemoryNeed {
     std::uint64_t host = 0;
     std::uint64_t each_gpu = 0;
 };
 
-// The most that is allocated at any one time.
+// The least that the run can do with.
 MemoryNeed memory_need(const Plan& plan);
 
 }  // namespace bandwidth_test

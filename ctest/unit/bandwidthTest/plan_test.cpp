@@ -109,7 +109,7 @@ TEST_CASE("flags that cannot be met are refused by name") {
         {"memory=pageable bidirectional", "--bidirectional needs pinned"},
         {"csv p2p", "--csv has no rows"},
     }));
-    const auto refusal = fixtures::refusal_of([typed = flags] { plan_of(typed); });
+    const auto refusal = fixtures::refusal_of([&typed = flags] { plan_of(typed); });
     CHECK(refusal.outcome == shakedown::Outcome::bad_usage);
     CHECK(contains(refusal.what(), cause));
 }
@@ -131,7 +131,18 @@ TEST_CASE("default sizes fit a small card, and a huge size cannot look small") {
     CHECK(memory_need(plan_of("p2p size=5Gi")).each_gpu == 5ULL << 30);
     CHECK(memory_need(plan_of("size=18446744073709551615")).host == shakedown::saturated);
     // Two copies of the smaller size take more room than one of the larger.
-    CHECK(destination_bytes({128 << 20, 129 << 20}) == 256 << 20);
+    CHECK(destination_bytes(plan_batches({128 << 20, 129 << 20})) == 256 << 20);
+}
+
+TEST_CASE("large copies are timed several at a time only where there is room") {
+    CHECK(plan_batches({1})[0].copies == 32);
+    CHECK(plan_batches({1 << 30})[0].copies == 1);
+    CHECK(plan_batches({1 << 30}, (3ULL << 30) - 1)[0].copies == 2);
+    CHECK(plan_batches({1 << 30}, 20ULL << 30)[0].copies == 4);
+    for (const char* flags : {"", "mode=shmoo classic"}) {
+        const std::vector<Batch> batches = plan_batches(plan_of(flags).sizes, 20ULL << 30);
+        CHECK(source_bytes(batches) + destination_bytes(batches) < 512 << 20);
+    }
 }
 
 TEST_CASE("a batch passes only if every byte of every copy arrived") {
