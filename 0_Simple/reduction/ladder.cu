@@ -11,16 +11,19 @@
 #include "kernels/09_multi_warp_tile.cuh"
 #include "kernels/10_wide_loads.cuh"
 #include "kernels/11_one_launch.cuh"
+#include "kernels/12_streaming_loads.cuh"
+#include "kernels/13_early_launch.cuh"
 
 namespace reduction {
 namespace {
 
 template <typename Kernel>
-Rung rung(int number, const char* name, const char* idea) {
+Rung rung(int number, const char* name, const char* idea, bool (*runs_here)() = nullptr) {
     return {{number, name, idea},
             Kernel::shape,
             {Kernel::template launch<int>, Kernel::template launch<std::int64_t>,
-             Kernel::template launch<float>, Kernel::template launch<double>}};
+             Kernel::template launch<float>, Kernel::template launch<double>},
+            runs_here};
 }
 
 }  // namespace
@@ -39,6 +42,9 @@ std::vector<Rung> ladder() {
         rung<MultiWarpTile>(9, "multi-warp-tile", "Cooperative groups, with a tile of two warps"),
         rung<WideLoads>(10, "wide-loads", "16-byte loads, several in flight"),
         rung<OneLaunch>(11, "one-launch", "The last block to end adds the blocks' sums, in order"),
+        rung<StreamingLoads>(12, "streaming-loads", "The input is marked as read once, to spare the cache"),
+        rung<EarlyLaunch>(13, "early-launch", "The launch overlaps the kernel before; needs SM 90 or newer",
+                          EarlyLaunch::runs_here),
     };
 }
 

@@ -9,9 +9,8 @@ using namespace reduction;
 
 namespace {
 
-bool sums_are_right(const Options& options, const Gpu& gpu, Report& report) {
+bool sums_are_right(const std::vector<Rung>& rungs, const Options& options, const Gpu& gpu, Report& report) {
     report.print(device_row(gpu) + format("Reducing array of type %s\n\n", type_name(options.type)));
-    const std::vector<Rung> rungs = choose_rungs(options, ladder());
     const std::vector<std::uint64_t> sizes = choose_sizes(options);
 
     // The largest goes first, so that a size that does not fit is refused at once.
@@ -23,18 +22,25 @@ bool sums_are_right(const Options& options, const Gpu& gpu, Report& report) {
     return report_results(results, options, gpu, report);
 }
 
+Outcome run(const Options& options, Report& report) {
+    bool any_ran = false;
+    const Outcome outcome = check_each_gpu(choose_gpus(options.gpus, report), [&](const Gpu& gpu) {
+        const Selection rungs = choose_rungs(options, ladder());
+        for (const Rung& rung : rungs.waived) report.raise(waived_rung(rung, gpu));
+        if (rungs.runnable.empty()) return true;
+        any_ran = true;
+        return sums_are_right(rungs.runnable, options, gpu, report);
+    });
+    if (!any_ran) return Outcome::waived;
+    report.print(outcome == Outcome::pass ? "Test passed\n" : "Test failed\n");
+    return outcome;
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
     Options options;
-    const auto run = [&](Report& report) {
-        const Outcome outcome = check_each_gpu(choose_gpus(options.gpus, report), [&](const Gpu& gpu) {
-            return sums_are_right(options, gpu, report);
-        });
-        report.print(outcome == Outcome::pass ? "Test passed\n" : "Test failed\n");
-        return outcome;
-    };
     return run_sample({"reduction", "Sums an array on the GPU, verifies the sum, and times it beside CUB.",
-                       flags(options, ladder()), run},
+                       flags(options, ladder()), [&](Report& report) { return run(options, report); }},
                       argc, argv);
 }

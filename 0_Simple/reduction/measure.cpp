@@ -66,8 +66,9 @@ private:
 };
 
 template <typename T>
-Result verify_and_time(const std::vector<Rung>& rungs, const std::vector<Plan>& plans, Type type,
+Result verify_and_time(const std::vector<Rung>& rungs, const std::vector<Plan>& plans, const Options& options,
                        Rotation rotation) {
+    const Type type = options.type;
     const std::uint64_t n = plans.front().steps.front().count;
     Copies<T> input(n, rotation.sets);
     std::vector<Summer<T>> summers;
@@ -103,7 +104,8 @@ Result verify_and_time(const std::vector<Rung>& rungs, const std::vector<Plan>& 
     const bool time_cub = cub && !result.cub.fault;
     if (time_cub) jobs.emplace_back([&](std::uint64_t turn) { cub->start(input.at(turn)); });
 
-    const std::vector<double> seconds = time_jobs(jobs);
+    // A shmoo has hundreds of figures, and makes do with the fewest rounds for each.
+    const std::vector<double> seconds = options.shmoo ? time_jobs(jobs, nullptr, 3) : time_jobs(jobs);
     if (time_cub) result.cub.seconds = seconds.back();
     // Timed sums run back to back, which can bring out a race that a lone sum does not.
     for (std::size_t job = 0; job < verified.size(); ++job) {
@@ -127,9 +129,9 @@ Result measure(const std::vector<Rung>& rungs, std::uint64_t n, const Options& o
     require_host_memory(host_bytes(type, plans));
     for (std::size_t i = 0; i < rungs.size(); ++i) require_launchable(plans[i], rungs[i]);
 
-    if (type == Type::int32) return verify_and_time<int>(rungs, plans, type, rotation);
-    if (type == Type::float32) return verify_and_time<float>(rungs, plans, type, rotation);
-    return verify_and_time<double>(rungs, plans, type, rotation);
+    if (type == Type::int32) return verify_and_time<int>(rungs, plans, options, rotation);
+    if (type == Type::float32) return verify_and_time<float>(rungs, plans, options, rotation);
+    return verify_and_time<double>(rungs, plans, options, rotation);
 }
 
 }  // namespace reduction

@@ -51,12 +51,15 @@ const char* type_name(Type type) {
     return type_names.at(static_cast<std::size_t>(type));
 }
 
-std::vector<Rung> choose_rungs(const Options& options, const std::vector<Rung>& rungs) {
+Selection choose_rungs(const Options& options, const std::vector<Rung>& rungs) {
+    Selection selection;
     for (const Rung& rung : rungs) {
-        if (rung.id.number == options.kernel.number) return {rung};
+        if (options.kernel.number.value_or(rung.id.number) != rung.id.number) continue;
+        const bool runs = rung.runs_here == nullptr || rung.runs_here();
+        (runs ? selection.runnable : selection.waived).push_back(rung);
     }
-    if (options.kernel.all || options.shmoo) return rungs;
-    return {rungs.back()};
+    if (options.kernel.number || options.kernel.all || options.shmoo) return selection;
+    return {{selection.runnable.back()}, {}};
 }
 
 std::vector<std::uint64_t> choose_sizes(const Options& options) {

@@ -26,8 +26,13 @@ std::vector<shakedown::Flag> flags(Options& options, const std::vector<Rung>& ru
 
 const char* type_name(Type type);
 
-// Unless the options say otherwise: every rung for a shmoo, else the last, which is the fastest.
-std::vector<Rung> choose_rungs(const Options& options, const std::vector<Rung>& rungs);
+struct Selection {
+    std::vector<Rung> runnable;
+    std::vector<Rung> waived;  // asked for, and beyond this GPU or this build
+};
+
+// Unless the options say otherwise: every rung for a shmoo, else the last that runs, which is the fastest.
+Selection choose_rungs(const Options& options, const std::vector<Rung>& rungs);
 
 // For a shmoo the powers of two below n, and then always n.
 std::vector<std::uint64_t> choose_sizes(const Options& options);

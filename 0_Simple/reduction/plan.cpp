@@ -13,9 +13,13 @@ namespace {
 
 constexpr std::uint64_t most_blocks = 0x7FFFFFFF;  // in a grid, on every GPU
 
-std::uint64_t default_block_cap(unsigned threads, const Gpu& gpu) {
+// Enough blocks to fill the GPU, and for a large input more. Some multiprocessors are nearer to memory than
+// others, and with many short blocks the quicker ones take on more, in place of waiting at the end.
+std::uint64_t default_block_cap(std::uint64_t input_bytes, unsigned threads, const Gpu& gpu) {
     constexpr std::uint64_t threads_per_multiprocessor = 2048;  // the most that any holds at once
-    return gpu.multiprocessors * threads_per_multiprocessor / threads;
+    constexpr std::uint64_t bytes_per_block = 256 << 10;
+    return std::max(gpu.multiprocessors * threads_per_multiprocessor / threads,
+                    input_bytes / bytes_per_block);
 }
 
 }  // namespace
@@ -28,7 +32,8 @@ Plan make_plan(const Shape& shape, std::uint64_t n, const Options& options, cons
     plan.inputs_per_trip = shape.loads_per_thread * inputs_per_load;
 
     const std::uint64_t left_to_cpu = options.cpu_final ? saturated : options.cpu_threshold;
-    std::uint64_t cap = options.max_blocks.value_or(default_block_cap(plan.threads, gpu));
+    const std::uint64_t input_bytes = saturating_product({n, element_bytes(options.type)});
+    std::uint64_t cap = options.max_blocks.value_or(default_block_cap(input_bytes, plan.threads, gpu));
     std::uint64_t count = n;
     std::uint64_t output = 0;
     do {

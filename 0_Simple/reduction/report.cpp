@@ -154,6 +154,12 @@ bool raise_faults(const Result& result, Type type, const Gpu& gpu, Report& repor
 
 }  // namespace
 
+Finding waived_rung(const Rung& rung, const Gpu& gpu) {
+    return waiver(format("%s is waived on %s.", kernel_label(rung.id).c_str(), label(gpu).c_str()),
+                  "It takes a newer GPU, or code built for one. Run with --list to see which.")
+        .finding;
+}
+
 bool report_results(const std::vector<Result>& results, const Options& options, const Gpu& gpu,
                     Report& report) {
     const Result& last = results.back();

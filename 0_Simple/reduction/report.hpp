@@ -32,6 +32,8 @@ struct Result {
     bool cache_figure = false;
 };
 
+shakedown::Finding waived_rung(const Rung& rung, const shakedown::Gpu& gpu);
+
 // One result for each size, and at least one. Returns whether all were right.
 bool report_results(const std::vector<Result>& results, const Options& options, const shakedown::Gpu& gpu,
                     shakedown::Report& report);

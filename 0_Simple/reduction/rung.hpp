@@ -50,6 +50,8 @@ struct Rung {
     Shape shape;
     // The 64-bit launcher is for the later passes over ints, which add the blocks' sums.
     std::tuple<Launcher<int>, Launcher<std::int64_t>, Launcher<float>, Launcher<double>> launchers = {};
+    // Asks the current GPU. Null for a rung that runs on all.
+    bool (*runs_here)() = nullptr;
 
     template <typename T>
     void launch(const Pass<T>& pass) const {

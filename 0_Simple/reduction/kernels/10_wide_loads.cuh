@@ -23,8 +23,15 @@ __device__ Sum<T> pack_sum(Pack<T> pack) {
     return sum;
 }
 
-template <typename T>
-__device__ Sum<T> wide_strided_sum(const T* input, std::uint64_t count) {
+struct PlainLoad {
+    template <typename T>
+    __device__ Pack<T> operator()(const Pack<T>* pack) const {
+        return *pack;
+    }
+};
+
+template <typename T, typename Loader = PlainLoad>
+__device__ Sum<T> wide_strided_sum(const T* input, std::uint64_t count, Loader load = {}) {
     const auto* packs = reinterpret_cast<const Pack<T>*>(input);
     const std::uint64_t pack_count = count / Pack<T>::size;
     RunningSum<T> sum = 0;
@@ -34,24 +41,25 @@ __device__ Sum<T> wide_strided_sum(const T* input, std::uint64_t count) {
     for (; index + (loads_in_flight - 1) * blockDim.x < pack_count; index += grid_stride(loads_in_flight)) {
         Sum<T> trip = 0;
 #pragma unroll
-        for (unsigned load = 0; load < loads_in_flight; ++load)
-            trip += pack_sum(packs[index + load * blockDim.x]);
+        for (unsigned i = 0; i < loads_in_flight; ++i) trip += pack_sum(load(packs + index + i * blockDim.x));
         sum += trip;
     }
     // The trip that the end of the input cuts short, then the elements that fill no pack.
-    for (; index < pack_count; index += blockDim.x) sum += pack_sum(packs[index]);
+    for (; index < pack_count; index += blockDim.x) sum += pack_sum(load(packs + index));
     sum += element_or_zero(input, count, pack_count * Pack<T>::size + first_index(1));
     return static_cast<Sum<T>>(sum);
 }
 
 template <typename T>
-__global__ void sum_wide_loads(const T* input, std::uint64_t count, Sum<T>* block_sums) {
+__global__ void __launch_bounds__(most_threads)
+    sum_wide_loads(const T* input, std::uint64_t count, Sum<T>* block_sums) {
     const Sum<T> sum = block_sum(wide_strided_sum(input, count));
     if (threadIdx.x == 0) block_sums[blockIdx.x] = sum;
 }
 
 struct WideLoads {
-    static constexpr Shape shape = {/*fewest_threads=*/warp_size, loads_in_flight, Grid::capped, Load::wide};
+    static constexpr Shape shape = {/*fewest_threads=*/warp_size, loads_in_flight, Grid::capped, Load::wide,
+                                    /*default_threads=*/most_threads};
 
     template <typename T>
     static void launch(const Pass<T>& pass) {

@@ -31,14 +31,15 @@ __device__ void grid_sum(S value, S* block_sums, S* total, unsigned* blocks_done
 }
 
 template <typename T>
-__global__ void sum_one_launch(const T* input, std::uint64_t count, Sum<T>* block_sums, Sum<T>* total,
-                               unsigned* blocks_done) {
+__global__ void __launch_bounds__(most_threads)
+    sum_one_launch(const T* input, std::uint64_t count, Sum<T>* block_sums, Sum<T>* total,
+                   unsigned* blocks_done) {
     grid_sum(wide_strided_sum(input, count), block_sums, total, blocks_done);
 }
 
 struct OneLaunch {
     static constexpr Shape shape = {/*fewest_threads=*/warp_size, loads_in_flight, Grid::finishes_itself,
-                                    Load::wide};
+                                    Load::wide, /*default_threads=*/most_threads};
 
     template <typename T>
     static void launch(const Pass<T>& pass) {

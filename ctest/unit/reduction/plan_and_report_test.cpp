@@ -3,6 +3,7 @@
 
 #include "0_Simple/reduction/report.hpp"
 #include "common/text.hpp"
+#include "common/timing.hpp"
 #include "ctest/unit/support/catch.hpp"
 #include "ctest/unit/support/fixtures.hpp"
 
@@ -30,7 +31,8 @@ Options parse(const Words& words) {
 
 std::vector<int> chosen(const Words& words) {
     std::vector<int> numbers;
-    for (const Rung& rung : choose_rungs(parse(words), three_rungs())) numbers.push_back(rung.id.number);
+    for (const Rung& rung : choose_rungs(parse(words), three_rungs()).runnable)
+        numbers.push_back(rung.id.number);
     return numbers;
 }
 
@@ -48,7 +50,7 @@ Counts blocks_of(const Plan& plan) {
 // Rung number k takes 100 / (k + 1) us, and CUB 25 us.
 Result modelled_result(const Options& options, std::uint64_t n) {
     Result result{n, -5'000'000'000, {}, {std::nullopt, 25e-6}, false};
-    for (const Rung& rung : choose_rungs(options, three_rungs())) {
+    for (const Rung& rung : choose_rungs(options, three_rungs()).runnable) {
         const Plan plan = make_plan(rung.shape, n, options, fixtures::modelled_h100());
         result.rungs.push_back(
             {rung.id, plan, result.reference, {std::nullopt, 100e-6 / (rung.id.number + 1)}});
@@ -106,6 +108,37 @@ TEST_CASE("the default is the last rung, and a shmoo covers all rungs and ends a
     CHECK(choose_sizes(parse({"n=9", "shmoo"})) == Counts{1, 2, 4, 8, 9});
     CHECK(choose_sizes(parse({"n=4", "shmoo"})) == Counts{1, 2, 4});
     CHECK(choose_sizes(parse({"n=18446744073709551615", "shmoo"})).size() == 65);
+}
+
+TEST_CASE("a rung that the GPU cannot run is waived by name, and is never the default") {
+    std::vector<Rung> rungs = three_rungs();
+    rungs[1].runs_here = [] { return true; };
+    rungs[2].runs_here = [] { return false; };
+
+    const Selection by_default = choose_rungs(parse({}), rungs);
+    CHECK(by_default.runnable.at(0).id.number == 6);
+    CHECK(by_default.waived.empty());
+    CHECK(choose_rungs(parse({"kernel=all"}), rungs).runnable.size() == 2);
+
+    const Selection asked_for = choose_rungs(parse({"kernel=11"}), rungs);
+    CHECK(asked_for.runnable.empty());
+    const shakedown::Finding finding = waived_rung(asked_for.waived.at(0), fixtures::modelled_p400());
+    CHECK(finding.severity == shakedown::Severity::note);
+    CHECK(finding.cause == "Kernel 11 (one-launch) is waived on GPU 0 (Quadro P400).");
+}
+
+TEST_CASE("a capped grid fills the GPU, and grows with a large input") {
+    CHECK(plan_for(capped, {}).steps[0].blocks == 132 * 8);
+    CHECK(plan_for(capped, {"threads=1024"}).steps[0].blocks == 132 * 2);
+    CHECK(plan_for(capped, {"n=1Gi"}).steps[0].blocks == 16384);
+}
+
+TEST_CASE("a default run of every rung fits in 512 MiB, whatever the cache") {
+    const Options options = parse({GENERATE("type=int", "type=float", "type=double")});
+    const std::uint64_t l2_bytes = GENERATE(1ULL << 19, 50ULL << 20, 1ULL << 30);
+    const auto rotation = shakedown::plan_rotation(options.n * element_bytes(options.type), l2_bytes);
+    const std::vector<Plan> plans(20, make_plan(tree, options.n, options, fixtures::modelled_h100()));
+    CHECK(device_bytes(options.type, options.n, rotation.sets, plans) < 512 << 20);
 }
 
 TEST_CASE("launches go on until one sum is left") {
