@@ -39,7 +39,7 @@ Outcome run(const Plan& plan, Report& report) {
     }
     for (const GpuResult& result : results) report_shares(plan, result, report);
 
-    if (plan.peer_matrix == PeerMatrix::none) return Outcome::pass;
+    if (!plan.between_gpus) return Outcome::pass;
     return report_peers(plan, measure_peers(plan, gpus, report), report);
 }
 

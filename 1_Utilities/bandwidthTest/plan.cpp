@@ -101,18 +101,16 @@ void choose_copies(const Options& options, Plan& plan) {
 
     const bool unspecified =
         !(options.htod || options.dtoh || options.dtod || options.bidirectional || options.p2p);
-    // At the default size the two further tests cost little time and memory, so a plain run includes them.
-    const bool everything = unspecified && plan.mode == Mode::quick && !options.size && !options.csv;
+    // At the default size both ways at once costs little time and memory, so a plain run includes it.
+    const bool plain_run = unspecified && plan.mode == Mode::quick && !options.size && !options.csv;
     if (options.htod || unspecified) plan.directions.push_back(Direction::to_gpu);
     if (options.dtoh || unspecified) plan.directions.push_back(Direction::from_gpu);
     if (options.dtod || unspecified) plan.directions.push_back(Direction::within_gpu);
-    if (options.bidirectional || (everything && !options.pageable))
+    if (options.bidirectional || (plain_run && !options.pageable))
         plan.directions.push_back(Direction::both_ways);
-    if (everything) plan.peer_matrix = PeerMatrix::if_several_gpus;
-    if (options.p2p) {
-        plan.peer_matrix = PeerMatrix::required;
-        plan.gpus.fallback = DefaultGpus::all;
-    }
+    // Never implied: where an IOMMU is badly set up, a copy between GPUs can hang the machine.
+    plan.between_gpus = options.p2p;
+    if (options.p2p) plan.gpus.fallback = DefaultGpus::all;
 }
 
 }  // namespace
@@ -163,7 +161,7 @@ MemoryNeed memory_need(const Plan& plan) {
     const std::array<MemoryNeed, 4> needs = {
         {{source, destination}, {destination, source}, {0, both}, {both, both}}};
 
-    MemoryNeed most = {0, plan.peer_matrix == PeerMatrix::none ? 0 : destination};
+    MemoryNeed most = {0, plan.between_gpus ? destination : 0};
     for (const Direction direction : plan.directions) {
         const MemoryNeed& need = needs[static_cast<std::size_t>(direction)];
         most = {std::max(most.host, need.host), std::max(most.each_gpu, need.each_gpu)};

@@ -11,12 +11,11 @@ namespace bandwidth_test {
 
 enum class Direction : std::uint8_t { to_gpu, from_gpu, within_gpu, both_ways };
 enum class HostMemory : std::uint8_t { pinned, write_combined, pageable };
-enum class PeerMatrix : std::uint8_t { none, if_several_gpus, required };
 
 struct Plan {
     shakedown::GpuChoice gpus;
     std::vector<Direction> directions;
-    PeerMatrix peer_matrix = PeerMatrix::none;
+    bool between_gpus = false;
     Mode mode = Mode::quick;
     std::vector<std::uint64_t> sizes;  // ascending, and never empty
     HostMemory host_memory = HostMemory::pinned;

@@ -151,9 +151,7 @@ void report_shares(const Plan& plan, const GpuResult& result, Report& report) {
 Outcome report_peers(const Plan& plan, const std::vector<PeerResult>& peers, Report& report) {
     if (peers.empty()) {
         const Refusal waived = waiver("Copies between GPUs need two GPUs, and this run has one.",
-                                      "On a machine with several, run with --p2p --device=all.");
-        report.print(" Between GPUs: waived, since this run has one GPU\n\n");
-        if (plan.peer_matrix != PeerMatrix::required) return Outcome::pass;
+                                      "Let --device and CUDA_VISIBLE_DEVICES allow two or more.");
         report.raise(waived.finding);
         return waived.outcome;
     }

@@ -10,11 +10,10 @@
 
 namespace bandwidth_test {
 
-// Each prints its text, unless the plan is for CSV, and adds the same figures for --json.
+// Prints the text, unless the plan is for CSV, and adds the same figures for --json.
 void report_shares(const Plan& plan, const GpuResult& result, shakedown::Report& report);
 
-// `peers` holds the ordered pairs row by row. With none, the matrix is waived, and so is a run that asked for
-// it.
+// `peers` holds the ordered pairs row by row. With none, the run is waived.
 shakedown::Outcome report_peers(const Plan& plan, const std::vector<PeerResult>& peers,
                                 shakedown::Report& report);
 

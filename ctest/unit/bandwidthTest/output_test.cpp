@@ -44,7 +44,7 @@ struct Run : fixtures::CapturedReport {
             report.print(direction_rows(plan, direction, results));
         tables = out.str();
         for (const GpuResult& result : results) report_shares(plan, result, report);
-        if (plan.peer_matrix != PeerMatrix::none) outcome = report_peers(plan, peers, report);
+        if (plan.between_gpus) outcome = report_peers(plan, peers, report);
         added = out.str().substr(tables.size());
         outcome = report.finish("bandwidthTest", outcome);
     }
@@ -111,8 +111,7 @@ TEST_CASE("a plain run prints the three tables, then the shares") {
           "   to the GPU           30.5 MiB       50.0 GB/s   79% of the link\n"
           "   from the GPU         30.5 MiB       40.0 GB/s   63% of the link\n"
           "   within the GPU       30.5 MiB     3000.0 GB/s   89% of DRAM  (helped by the L2 cache)\n"
-          "   both ways at once    30.5 MiB       80.0 GB/s   63% of the link\n\n"
-          " Between GPUs: waived, since this run has one GPU\n\n");
+          "   both ways at once    30.5 MiB       80.0 GB/s   63% of the link\n\n");
 }
 
 TEST_CASE("sizes under 10000 get a fourth tab, and sizes past 4 GiB are printed whole") {
@@ -221,7 +220,7 @@ TEST_CASE("measurements are per GPU and in GB/s, and carry the size in a range")
 }
 
 TEST_CASE("what follows the tables holds nothing that scripts search for") {
-    const std::string added = run("", {0, 1, 2}).added + run("").added + run("mode=shmoo").added;
+    const std::string added = run("p2p", {0, 1, 2}).added + run("").added + run("mode=shmoo").added;
     CHECK_FALSE(has_direction_tag(added));
     for (const char* text : {"error", "device", "32000000"}) CHECK_FALSE(contains(lowercase(added), text));
 }
@@ -263,6 +262,6 @@ TEST_CASE("the Oracle and Azure health checks read the first line that holds 320
     CHECK(static_cast<int>(printed.outcome) == 0);
 }
 
-TEST_CASE("ParallelCluster and ReFrame find the verdict, though the matrix is waived") {
+TEST_CASE("ParallelCluster and ReFrame find the verdict on stdout") {
     CHECK(contains(run("").out.str(), "\nResult = PASS\n"));
 }

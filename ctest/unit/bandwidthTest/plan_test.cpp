@@ -45,7 +45,7 @@ TEST_CASE("a plain run copies 32 MB of pinned memory every way") {
     const Plan plan = plan_of("");
     CHECK(plan.directions ==
           Directions{Direction::to_gpu, Direction::from_gpu, Direction::within_gpu, Direction::both_ways});
-    CHECK(plan.peer_matrix == PeerMatrix::if_several_gpus);
+    CHECK_FALSE(plan_of("device=all").between_gpus);
     CHECK(plan.sizes == Sizes{32'000'000});
     CHECK(plan.host_memory == HostMemory::pinned);
     CHECK(plan.gpus.fallback == shakedown::DefaultGpus::first);
@@ -53,17 +53,15 @@ TEST_CASE("a plain run copies 32 MB of pinned memory every way") {
     CHECK(plan_of("cputiming").cpu_timing);
 }
 
-TEST_CASE("directions run in a fixed order, and the further tests only in a plain run or when asked for") {
+TEST_CASE("directions run in a fixed order, and both ways at once only in a plain run or when asked for") {
     CHECK(plan_of("-dtod HTOD").directions == Directions{Direction::to_gpu, Direction::within_gpu});
     CHECK(plan_of("--bidirectional").directions == Directions{Direction::both_ways});
     CHECK(plan_of("memory=pageable").directions.size() == 3);
-    for (const char* flags : {"--csv", "--size=1G", "mode=shmoo", "start=1 end=1"}) {
+    for (const char* flags : {"--csv", "--size=1G", "mode=shmoo", "start=1 end=1"})
         CHECK(plan_of(flags).directions.size() == 3);
-        CHECK(plan_of(flags).peer_matrix == PeerMatrix::none);
-    }
     const Plan peers = plan_of("--p2p");
     CHECK(peers.directions.empty());
-    CHECK(peers.peer_matrix == PeerMatrix::required);
+    CHECK(peers.between_gpus);
     CHECK(peers.gpus.fallback == shakedown::DefaultGpus::all);
 }
 
