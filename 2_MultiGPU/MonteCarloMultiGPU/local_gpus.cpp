@@ -18,6 +18,10 @@ using namespace shakedown;
 
 namespace {
 
+// The host's clock, because an event can only be compared with another of the same GPU.
+using Clock = std::chrono::steady_clock;
+using Seconds = std::chrono::duration<double>;
+
 // A shard with its memory and its stream. It must be made while its GPU is current.
 struct Workspace {
     Shard shard;
@@ -48,22 +52,44 @@ void wait_for(const Workspace& work) {
 }
 
 // One thread starts every GPU before it waits for any.
-void price_streamed(const std::vector<Workspace>& workspaces, const Simulation& simulation) {
+Seconds price_streamed(const std::vector<Workspace>& workspaces, const Simulation& simulation) {
+    const Clock::time_point start = Clock::now();
     for (const Workspace& work : workspaces) enqueue(work, simulation);
     for (const Workspace& work : workspaces) wait_for(work);
+    return Clock::now() - start;
 }
 
-// Each GPU gets a thread. A future hands its thread's exception on, and waits for it when destroyed.
-void price_threaded(const std::vector<Workspace>& workspaces, const Simulation& simulation) {
-    std::vector<std::future<void>> threads;
+// A thread's life. Starting it is set-up, so it says when it is ready and waits for the clock to start.
+Clock::time_point drive_gpu(const Workspace& work, const Simulation& simulation, std::promise<void> ready,
+                            const std::shared_future<void>& go) {
+    use_gpu(work.shard.gpu);
+    ready.set_value();
+    go.get();
+    enqueue(work, simulation);
+    wait_for(work);
+    return Clock::now();
+}
+
+// Each GPU gets a thread. Nobody waits for ever after a failure: a promise that is destroyed wakes those
+// who wait for it, and a future hands its thread's exception on.
+Seconds price_threaded(const std::vector<Workspace>& workspaces, const Simulation& simulation) {
+    std::vector<std::future<Clock::time_point>> threads;
     threads.reserve(workspaces.size());
+    std::promise<void> go;  // destroyed before `threads`, whose futures wait for their threads
+    const std::shared_future<void> started = go.get_future();
     for (const Workspace& work : workspaces) {
-        threads.push_back(std::async(std::launch::async, [&] {
-            enqueue(work, simulation);
-            wait_for(work);
-        }));
+        std::promise<void> ready;
+        const std::future<void> is_ready = ready.get_future();
+        threads.push_back(std::async(std::launch::async, drive_gpu, std::cref(work), simulation,
+                                     std::move(ready), started));
+        is_ready.wait();
     }
-    for (std::future<void>& thread : threads) thread.get();
+
+    const Clock::time_point start = Clock::now();
+    go.set_value();
+    Clock::time_point end = start;
+    for (auto& thread : threads) end = std::max(end, thread.get());
+    return end - start;
 }
 
 // Bytes of 0xFF read as NaN, so a step that is skipped cannot pass on what an earlier run left behind.
@@ -99,12 +125,8 @@ public:
 
     Priced price(const Simulation& simulation, Method method) override {
         for (const Workspace& work : workspaces_) poison(work);
-
-        // The host's clock, because an event can only be compared with another of the same GPU.
-        const auto start = std::chrono::steady_clock::now();
-        (method == Method::streamed ? price_streamed : price_threaded)(workspaces_, simulation);
-        const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
-
+        const Seconds elapsed = method == Method::streamed ? price_streamed(workspaces_, simulation)
+                                                           : price_threaded(workspaces_, simulation);
         Priced priced{{}, elapsed.count()};
         for (const Workspace& work : workspaces_) {
             const Estimate* estimates = work.host_estimates.data();

@@ -80,7 +80,7 @@ Fault check_each_price(const std::vector<Row>& rows, const std::vector<Shard>& s
     return std::nullopt;
 }
 
-// Both as shares of the total price. Chance cancels in a sum and a bias does not, so this sees far less.
+// Both as shares of the total price. Chance cancels in a sum and a bias does not, so a tiny bias shows.
 struct Bias {
     double seen;
     double allowed;
