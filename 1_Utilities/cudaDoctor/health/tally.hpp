@@ -1,0 +1,14 @@
+// What a checking kernel counts, in the type that CUDA's 64-bit atomics take.
+#pragma once
+
+#include <climits>
+
+namespace cuda_doctor {
+
+struct Tally {
+    unsigned long long checked = 0;  // a kernel that never ran finds nothing wrong either
+    unsigned long long wrong = 0;
+    unsigned long long first_wrong = ULLONG_MAX;
+};
+
+}  // namespace cuda_doctor
