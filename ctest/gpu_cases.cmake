@@ -19,6 +19,7 @@ endforeach()
 
 gpu_case(bandwidthTest.pageable RUN bandwidthTest --memory=pageable --cputiming)
 gpu_case(bandwidthTest.range RUN bandwidthTest --wc --start=1 --end=3000007 --increment=1000002)
+gpu_case(bandwidthTest.p2p MAY_WAIVE RUN bandwidthTest --p2p)
 
 foreach(sampling plain antithetic stratified)
     gpu_case(MonteCarloMultiGPU.${sampling}.odd
