@@ -13,8 +13,7 @@ target_link_libraries(MonteCarloMultiGPU_logic PUBLIC ${CMAKE_DL_LIBS})
 target_compile_options(MonteCarloMultiGPU PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--use_fast_math>)
 
 # MPI is linked only by a module beside the program, which is loaded only under a launcher.
-set(MPI_CXX_SKIP_MPICXX ON)
-find_package(MPI QUIET COMPONENTS CXX)
+include(mpi/find.cmake)
 if(MPI_CXX_FOUND)
     add_library(MonteCarloMultiGPU_mpi MODULE mpi/link.cpp)
     target_link_libraries(MonteCarloMultiGPU_mpi PRIVATE MPI::MPI_CXX)
