@@ -36,7 +36,7 @@ __device__ Sum<T> wide_strided_sum(const T* input, std::uint64_t count, Loader l
     const std::uint64_t pack_count = count / Pack<T>::size;
     RunningSum<T> sum = 0;
 
-    // Whole trips. No test stands between the loads, so they all leave before the first one is back.
+    // Whole trips. No test stands between the loads, so none has to wait for the one before.
     std::uint64_t index = first_index(loads_in_flight);
     for (; index + (loads_in_flight - 1) * blockDim.x < pack_count; index += grid_stride(loads_in_flight)) {
         Sum<T> trip = 0;

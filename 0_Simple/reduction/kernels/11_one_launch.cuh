@@ -8,6 +8,24 @@
 
 namespace reduction {
 
+// Returns how many blocks were counted before. The count wraps to zero at the last, ready for the next
+// launch. It also orders memory: what a block wrote before it was counted is seen by those counted after it.
+__device__ inline unsigned count_block(unsigned* blocks_done) {
+    unsigned before = 0;
+#if __CUDA_ARCH__ >= 700
+    // The branch below as one instruction ("acquire and release"), which is quicker than two full fences.
+    asm volatile("atom.acq_rel.gpu.inc.u32 %0, [%1], %2;"
+                 : "=r"(before)
+                 : "l"(blocks_done), "r"(gridDim.x - 1)
+                 : "memory");
+#else
+    __threadfence();
+    before = atomicInc(blocks_done, gridDim.x - 1);
+    __threadfence();
+#endif
+    return before;
+}
+
 // All threads of the grid must call it, each with the sum of its own inputs.
 template <typename S>
 __device__ void grid_sum(S value, S* block_sums, S* total, unsigned* blocks_done) {
@@ -15,11 +33,7 @@ __device__ void grid_sum(S value, S* block_sums, S* total, unsigned* blocks_done
     value = block_sum(value);
     if (threadIdx.x == 0) {
         block_sums[blockIdx.x] = value;
-        // The fences order memory around the count: a block's sum is written before the block is counted,
-        // and read only after that. atomicInc wraps to zero at the last block, ready for the next launch.
-        __threadfence();
-        last_block = atomicInc(blocks_done, gridDim.x - 1) == gridDim.x - 1;
-        if (last_block) __threadfence();
+        last_block = count_block(blocks_done) == gridDim.x - 1;
     }
     __syncthreads();
     if (!last_block) return;
