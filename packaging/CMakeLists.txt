@@ -16,9 +16,10 @@ foreach(sample IN LISTS SHAKEDOWN_SAMPLES)
     install(DIRECTORY "${PROJECT_SOURCE_DIR}/${sample}/" DESTINATION ${share}/${sample} ${left_by_make})
 endforeach()
 install(DIRECTORY ../common ../docs DESTINATION ${share})
-install(FILES ../README.md CTestCustom.cmake DESTINATION ${share})
+install(FILES ../README.md DESTINATION ${share})
 
-install(FILES installed_suite.cmake DESTINATION ${share} RENAME CTestTestfile.cmake)
+install(FILES CTestTestfile.cmake CTestCustom.cmake DESTINATION ${share})
+install(FILES installed_suite.cmake DESTINATION ${share}/ctest)
 install(DIRECTORY ../ctest/suite DESTINATION ${share}/ctest USE_SOURCE_PERMISSIONS)
 install(PROGRAMS shakedown DESTINATION bin)
 

@@ -1,3 +1,4 @@
-# The validation suite of an installed tree: ctest --test-dir PREFIX/share/cuda-shakedown
-get_filename_component(SHAKEDOWN_BIN "${CMAKE_CURRENT_LIST_DIR}/../../bin" ABSOLUTE)
-include("${CMAKE_CURRENT_LIST_DIR}/ctest/suite/validation.cmake")
+# Finds the programs from this file's real place, since bin/shakedown reaches it through a link.
+get_filename_component(here "${CMAKE_CURRENT_LIST_DIR}" REALPATH)
+get_filename_component(SHAKEDOWN_BIN "${here}/../../../bin" ABSOLUTE)
+include("${here}/suite/validation.cmake")
