@@ -14,21 +14,19 @@ std::string missing_hardware(const Rung& rung, Type type, TensorCores present) {
 }
 
 Selection select_rungs(const std::vector<Rung>& ladder, const shakedown::KernelChoice& choice, Type type,
-                       Shape shape, TensorCores present, int multiprocessors) {
+                       TensorCores present) {
     const bool by_default = !choice.all && !choice.number;
     Selection selection;
     for (const Rung& rung : ladder) {
         if (!takes(rung, type) || (choice.number && choice.number != rung.name.number)) continue;
         if (by_default && rung.method == Method::split) continue;
-        if (by_default && rung.suits != nullptr && !rung.suits(shape, multiprocessors)) continue;
         (missing_hardware(rung, type, present).empty() ? selection.runnable : selection.waived)
             .push_back(rung);
     }
-    if (!by_default) return selection;
-    // Of the rungs that cannot run, the lowest says what the type needs at least.
-    if (selection.runnable.empty())
-        return {{}, selection.waived.empty() ? selection.waived : std::vector{selection.waived.front()}};
-    return {{selection.runnable.back()}, {}};
+    if (by_default && !selection.runnable.empty()) return {{selection.runnable.back()}, {}};
+    // If none can run, the lowest says what the type needs at least.
+    if (by_default && !selection.waived.empty()) return {{}, {selection.waived.front()}};
+    return selection;
 }
 
 }  // namespace matmul

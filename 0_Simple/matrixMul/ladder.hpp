@@ -26,8 +26,6 @@ struct Rung {
     // Enqueues the whole product, and returns the threads per block of its main kernel.
     unsigned (*launch)(const Operands&) = nullptr;
     std::uint64_t (*workspace_bytes)(Shape) = nullptr;
-    // Whether it beats the rungs below on this shape; null if it does on all.
-    bool (*suits)(Shape, int multiprocessors) = nullptr;
 };
 
 std::vector<Rung> fp32_rungs();
@@ -46,8 +44,8 @@ struct Selection {
     std::vector<Rung> waived;
 };
 
-// The default is the highest rung that runs and suits the shape, and for fp32 one in true fp32.
+// The default is the highest rung that runs, and for fp32 one in true fp32.
 Selection select_rungs(const std::vector<Rung>& ladder, const shakedown::KernelChoice& choice, Type type,
-                       Shape shape, TensorCores present, int multiprocessors);
+                       TensorCores present);
 
 }  // namespace matmul

@@ -6,8 +6,7 @@
 #include "kernels/11_warp_specialised.cuh"
 #include "kernels/12_persistent.cuh"
 #include "kernels/13_async_stores.cuh"
-#include "kernels/14_clusters.cuh"
-#include "kernels/15_split.cuh"
+#include "kernels/14_split.cuh"
 #include "ladder.hpp"
 
 namespace matmul {
@@ -41,9 +40,7 @@ std::vector<Rung> tensor_rungs() {
          Method::hopper, persistent::launch, padding},
         {{13, "async-stores", "bf16, fp16: the copy engine stores C in the background (SM 90)"},
          Method::hopper, async_stores::launch, padding},
-        {{14, "clusters", "bf16, fp16: two blocks share each read of B (SM 90)"},
-         Method::hopper, clusters::launch, padding, async_stores::suits_wide_tiles},
-        {{15, "split", "fp32: each operand cut into three bf16 pieces for the tensor cores (SM 90)"},
+        {{14, "split", "fp32: each operand cut into three bf16 pieces for the tensor cores (SM 90)"},
          Method::split, split::launch, split::workspace_bytes},
     };
     // clang-format on

@@ -13,8 +13,7 @@ Outcome multiply_on(const Gpu& gpu, const Options& options, Shape shape, const s
                     Report& report) {
     report.print(opening_rows(gpu, shape));
     const TensorCores present = probe_tensor_cores();
-    const Selection selection =
-        select_rungs(ladder, options.kernel, options.type, shape, present, gpu.multiprocessors);
+    const Selection selection = select_rungs(ladder, options.kernel, options.type, present);
     for (const Rung& rung : selection.waived) report.raise(waived_rung(rung, options.type, present, gpu));
     if (selection.runnable.empty()) return Outcome::waived;
 

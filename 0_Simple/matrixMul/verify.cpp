@@ -12,41 +12,72 @@
 namespace matmul {
 namespace {
 
-// expected_in_row(row) gives a function from a column to the expected value.
-template <typename T, typename ExpectedInRow, typename Tolerance>
-Comparison compare(Matrix<const T> c, const ExpectedInRow& expected_in_row, const Tolerance& allowed) {
+// Starts work(first_row, end_row) on bands of C, about one for each core, in the order of the rows.
+template <typename Work>
+auto start_on_bands(Shape shape, const Work& work) {
+    const auto cores = std::max(std::thread::hardware_concurrency(), 1U);
+    const auto height =
+        static_cast<std::int64_t>(std::max<std::uint64_t>(shakedown::ceil_div(shape.m, cores), 64));
+    std::vector<std::future<decltype(work(0, 0))>> bands;
+    for (std::int64_t first = 0; first < shape.m; first += height) {
+        const auto end = static_cast<int>(std::min<std::int64_t>(first + height, shape.m));
+        bands.push_back(std::async(std::launch::async, work, static_cast<int>(first), end));
+    }
+    return bands;
+}
+
+struct Tally {
     std::uint64_t wrong = 0;
     std::string first_wrong;
     double squared_errors = 0;
     double squared_values = 0;
-    for (int row = 0; row < c.rows; ++row) {
-        const auto expected_at = expected_in_row(row);
-        for (int column = 0; column < c.columns; ++column) {
-            const double found = static_cast<float>(c.at(row, column));
-            const double expected = expected_at(column);
-            squared_errors += (found - expected) * (found - expected);
-            squared_values += expected * expected;
-            // Asked this way round, so that a NaN on either side is wrong.
-            const bool right = std::isfinite(found) && std::abs(found - expected) <= allowed(expected);
-            if (!right && wrong++ == 0) {
-                first_wrong = shakedown::format("C[%d][%d] is %.9g and should be %.9g, give or take %.3g.",
-                                                row, column, found, expected, allowed(expected));
-            }
+
+    void count(int row, int column, double found, double expected, double allowed) {
+        squared_errors += (found - expected) * (found - expected);
+        squared_values += expected * expected;
+        // Asked this way round, so that a NaN on either side is wrong.
+        const bool right = std::isfinite(found) && std::abs(found - expected) <= allowed;
+        if (!right && wrong++ == 0) {
+            first_wrong = shakedown::format("C[%d][%d] is %.9g and should be %.9g, give or take %.3g.", row,
+                                            column, found, expected, allowed);
         }
     }
-    const std::string count =
-        std::to_string(wrong) + " of " + std::to_string(element_count(c.rows, c.columns));
-    return {wrong == 0 ? "" : count + " elements are wrong. " + first_wrong,
-            std::sqrt(squared_errors / squared_values)};
-}
 
+    void add(const Tally& later) {
+        if (wrong == 0) first_wrong = later.first_wrong;
+        wrong += later.wrong;
+        squared_errors += later.squared_errors;
+        squared_values += later.squared_values;
+    }
+};
+
+// expected_in_row(row) gives a function from a column to the expected value.
 template <typename ExpectedInRow, typename Tolerance>
-Comparison compare(const void* c, Type type, Shape shape, const ExpectedInRow& expected_in_row,
+Comparison compare(const void* data, Type type, Shape shape, const ExpectedInRow& expected_in_row,
                    const Tolerance& allowed) {
-    return with_element_type(type, [&](auto zero) {
-        using T = decltype(zero);
-        return compare(Matrix<const T>{static_cast<const T*>(c), shape.m, shape.n}, expected_in_row, allowed);
-    });
+    const auto tally_band = [&](int first_row, int end_row) {
+        return with_element_type(type, [&](auto zero) {
+            using T = decltype(zero);
+            const Matrix<const T> c{static_cast<const T*>(data), shape.m, shape.n};
+            Tally tally;
+            for (int row = first_row; row < end_row; ++row) {
+                const auto expected_at = expected_in_row(row);
+                for (int column = 0; column < c.columns; ++column) {
+                    const double expected = expected_at(column);
+                    tally.count(row, column, static_cast<float>(c.at(row, column)), expected,
+                                allowed(expected));
+                }
+            }
+            return tally;
+        });
+    };
+    Tally total;
+    for (auto& band : start_on_bands(shape, tally_band)) total.add(band.get());
+
+    const std::string count =
+        std::to_string(total.wrong) + " of " + std::to_string(element_count(shape.m, shape.n));
+    return {total.wrong == 0 ? "" : count + " elements are wrong. " + total.first_wrong,
+            std::sqrt(total.squared_errors / total.squared_values)};
 }
 
 double random_element(Type type, Side side, int row, int column) {
@@ -115,16 +146,10 @@ Comparison check_random_product(const void* c, Type type, Shape shape, const std
 std::vector<double> host_reference(Type type, Shape shape) {
     std::vector<double> product(element_count(shape.m, shape.n));
     const Matrix<double> c{product.data(), shape.m, shape.n};
-    const auto cores = std::max(std::thread::hardware_concurrency(), 1U);
-    const auto share =
-        static_cast<std::int64_t>(std::max<std::uint64_t>(shakedown::ceil_div(shape.m, cores), 64));
-    std::vector<std::future<void>> workers;
-    for (std::int64_t first = 0; first < shape.m; first += share) {
-        const auto end = static_cast<int>(std::min<std::int64_t>(first + share, shape.m));
-        workers.push_back(
-            std::async(std::launch::async, multiply_rows, type, shape, static_cast<int>(first), end, c));
-    }
-    for (auto& worker : workers) worker.get();
+    const auto multiply_band = [&](int first_row, int end_row) {
+        multiply_rows(type, shape, first_row, end_row, c);
+    };
+    for (auto& band : start_on_bands(shape, multiply_band)) band.get();
     return product;
 }
 

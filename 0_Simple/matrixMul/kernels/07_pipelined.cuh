@@ -10,6 +10,7 @@
 namespace matmul::pipelined {
 
 constexpr int stage_count = 3;
+constexpr int copy_parts = 4;  // a step's copies start in this many lots, so that they do not queue up
 
 template <typename Layout, int depth>
 struct Stage {
@@ -19,20 +20,21 @@ struct Stage {
 
 // A thread's share of the copies, step after step. A goes float by float, which turns it on its side, and
 // B `width` floats at a time. Every instruction here displaces a multiply-add, so the addresses are worked
-// out once and then only advanced. For the same reason, rows and columns beyond the edge repeat the last one
-// and are not tested: they feed only sums that are never stored. Only beyond the end of k must zeros come.
+// out once and then only advanced. For the same reason rows below A are not tested, but repeat the last one:
+// they feed only sums that are never stored.
 template <typename Layout, int depth, int width>
 class Copier {
 public:
     __device__ Copier(Matrix<const float> a, Matrix<const float> b, Position corner)
-        : b_next_(&b.at(b_k(), min(corner.column + b_column(), b.columns - width))),
+        : b_next_(&b.at(b_k(), corner.column + b_column())),
           b_stride_(static_cast<std::int64_t>(b_k_step) * b.pitch),
+          b_columns_left_(b.columns - corner.column - b_column()),
           k_left_(a.columns) {
 #pragma unroll
         for (int i = 0; i < a_rows; ++i) a_next_[i] = &a.at(min(corner.row + a_row(i), a.rows - 1), a_k());
     }
 
-    // Starts part `part` of `parts` of a step's copies. Spread out, they do not queue behind each other.
+    // Starts lot number `part` of a step's copies.
     __device__ void start(Stage<Layout, depth>& stage, int part, int parts) {
 #pragma unroll
         for (int i = 0; i < a_copies; ++i) {
@@ -45,7 +47,11 @@ public:
         for (int i = 0; i < b_copies; ++i) {
             if (i * parts / b_copies != part) continue;
             const int k = b_k() + i * b_k_step;
-            copy_async_or_zero<4 * width>(&stage.b[k][b_column()], b_next_, k < k_left_);
+#pragma unroll
+            for (int across = 0; across < Layout::columns; across += b_lanes * width) {
+                copy_async_or_zero<4 * width>(&stage.b[k][b_column() + across], b_next_ + across,
+                                              k < k_left_ && across < b_columns_left_);
+            }
             b_next_ += b_stride_;
         }
         if (part == parts - 1) {
@@ -61,7 +67,7 @@ private:
     static constexpr int a_row_step = Layout::threads / a_lanes;
     static constexpr int a_rows = Layout::rows / a_row_step;
     static constexpr int a_copies = a_rows * depth / a_lanes;
-    static constexpr int b_lanes = Layout::columns / width;
+    static constexpr int b_lanes = Layout::columns / quad;
     static constexpr int b_k_step = Layout::threads / b_lanes;
     static constexpr int b_copies = depth / b_k_step;
 
@@ -73,6 +79,7 @@ private:
     const float* a_next_[a_rows];
     const float* b_next_;
     std::int64_t b_stride_;
+    int b_columns_left_;
     int k_left_;
 };
 
@@ -111,7 +118,7 @@ __global__ void __launch_bounds__(Layout::threads, 1)
                 reading = reading == stage_count - 1 ? 0 : reading + 1;
             }
             factors[(k + 1) % 2] = read(reading, (k + 1) % depth);
-            if (k < depth / 2) copier.start(stages[filling], k, depth / 2);
+            if (k < copy_parts) copier.start(stages[filling], k, copy_parts);
             sums.add_product(factors[k % 2]);
         }
     }

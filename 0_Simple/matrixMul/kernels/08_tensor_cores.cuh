@@ -38,74 +38,105 @@ __device__ void start_copy(T (&target)[rows][pitch], Matrix<const T> source, Pos
     }
 }
 
+// Tensor cores came with SM 70, and learnt bf16 with SM 80. The ladder never launches a version without.
+#if __CUDA_ARCH__ >= 700
+namespace wmma = nvcuda::wmma;
+
+template <typename Use, typename T>
+using Factor = wmma::fragment<Use, fragment, fragment, fragment, T, wmma::row_major>;
+using Sums = wmma::fragment<wmma::accumulator, fragment, fragment, fragment, float>;
+
+template <typename Use>
+__device__ void load_factor(Factor<Use, __half>& factor, const __half* shared, int pitch) {
+    wmma::load_matrix_sync(factor, shared, pitch);
+}
+
+// For bf16, nvcc does not pass on that the address is in shared memory, and the load takes eight
+// instructions in place of one. This is the same wmma load with that said.
+template <typename Use>
+__device__ void load_factor(Factor<Use, __nv_bfloat16>& factor, const __nv_bfloat16* shared, int pitch) {
+    auto* words = reinterpret_cast<unsigned*>(factor.x);
+#define LOAD_BF16(which)                                                                               \
+    asm volatile("wmma.load." which ".sync.aligned.row.m16n16k16.shared.bf16 {%0,%1,%2,%3}, [%4], %5;" \
+                 : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3])                      \
+                 : "r"(shared_address(shared)), "r"(pitch)                                             \
+                 : "memory")
+    if constexpr (std::is_same_v<Use, wmma::matrix_a>) LOAD_BF16("a");
+    if constexpr (std::is_same_v<Use, wmma::matrix_b>) LOAD_BF16("b");
+}
+
 template <typename T>
-__global__ void __launch_bounds__(threads) multiply(Matrix<const T> a, Matrix<const T> b, Matrix<T> c) {
-// Tensor cores came with SM 70, and learnt bf16 with SM 80. The ladder never launches an empty version.
+__device__ void add_product(Sums (&sums)[fragments][fragments], const Stage<T>& stage, Position mine) {
+#pragma unroll
+    for (int k = 0; k < depth; k += fragment) {
+        Factor<wmma::matrix_a, T> from_a[fragments];
+        Factor<wmma::matrix_b, T> from_b[fragments];
+#pragma unroll
+        for (int i = 0; i < fragments; ++i) {
+            load_factor(from_a[i], &stage.a[mine.row + i * fragment][k], depth + vector_length);
+            load_factor(from_b[i], &stage.b[k][mine.column + i * fragment], tile + vector_length);
+        }
+#pragma unroll
+        for (int i = 0; i < fragments; ++i) {
+#pragma unroll
+            for (int j = 0; j < fragments; ++j) wmma::mma_sync(sums[i][j], from_a[i], from_b[j], sums[i][j]);
+        }
+    }
+}
+
+// wmma does not say which lane holds which sum, so a fragment leaves by way of shared memory.
+template <typename T>
+__device__ void store(const Sums& sums, Matrix<T> c, Position corner) {
+    __shared__ __align__(32) float staging[warps][fragment][fragment];
+    auto& mine = staging[threadIdx.x / warp_size];
+    const int row = threadIdx.x % warp_size / 2;
+    const int column = threadIdx.x % 2 * vector_length;
+
+    wmma::store_matrix_sync(mine[0], sums, fragment, wmma::mem_row_major);
+    __syncwarp();
+    Vector<T> rounded;
+#pragma unroll
+    for (int i = 0; i < vector_length; ++i) rounded.element[i] = T(mine[row][column + i]);
+    __syncwarp();
+    if (c.holds(corner.row + row, corner.column + column)) {
+        *reinterpret_cast<Vector<T>*>(&c.at(corner.row + row, corner.column + column)) = rounded;
+    }
+}
+#endif
+
+template <typename T>
+__global__ void __launch_bounds__(threads)
+    multiply([[maybe_unused]] Matrix<const T> a, [[maybe_unused]] Matrix<const T> b,
+             [[maybe_unused]] Matrix<T> c) {
 #if __CUDA_ARCH__ >= 700
     if constexpr (__CUDA_ARCH__ >= 800 || std::is_same_v<T, __half>) {
-        namespace wmma = nvcuda::wmma;
         __shared__ Stage<T> stages[2];
-        __shared__ __align__(32) float staging[warps][fragment][fragment];
-
         const Position corner = tile_corner(c, tile, tile);
         const int warp = threadIdx.x / warp_size;
         const Position mine = {warp / 2 * warp_tile, warp % 2 * warp_tile};
-        const auto start_copies = [&](Stage<T>& stage, int k) {
-            start_copy(stage.a, a, {corner.row, k});
-            start_copy(stage.b, b, {k, corner.column});
+        const auto start_copies = [&](int step) {
+            start_copy(stages[step % 2].a, a, {corner.row, step * depth});
+            start_copy(stages[step % 2].b, b, {step * depth, corner.column});
             __pipeline_commit();
         };
 
-        wmma::fragment<wmma::accumulator, fragment, fragment, fragment, float> sums[fragments][fragments];
+        Sums sums[fragments][fragments];
 #pragma unroll
         for (int i = 0; i < fragments * fragments; ++i)
             wmma::fill_fragment(sums[i / fragments][i % fragments], 0);
 
-        start_copies(stages[0], 0);
+        start_copies(0);
         for (int step = 0; step * depth < a.columns; ++step) {
             __pipeline_wait_prior(0);
             __syncthreads();  // this stage is complete, and every warp has left the other
-            if ((step + 1) * depth < a.columns) start_copies(stages[(step + 1) % 2], (step + 1) * depth);
-
-            const Stage<T>& stage = stages[step % 2];
-#pragma unroll
-            for (int k = 0; k < depth; k += fragment) {
-                wmma::fragment<wmma::matrix_a, fragment, fragment, fragment, T, wmma::row_major>
-                    from_a[fragments];
-                wmma::fragment<wmma::matrix_b, fragment, fragment, fragment, T, wmma::row_major>
-                    from_b[fragments];
-#pragma unroll
-                for (int i = 0; i < fragments; ++i) {
-                    wmma::load_matrix_sync(from_a[i], &stage.a[mine.row + i * fragment][k],
-                                           depth + vector_length);
-                    wmma::load_matrix_sync(from_b[i], &stage.b[k][mine.column + i * fragment],
-                                           tile + vector_length);
-                }
-#pragma unroll
-                for (int i = 0; i < fragments; ++i) {
-#pragma unroll
-                    for (int j = 0; j < fragments; ++j)
-                        wmma::mma_sync(sums[i][j], from_a[i], from_b[j], sums[i][j]);
-                }
-            }
+            if ((step + 1) * depth < a.columns) start_copies(step + 1);
+            add_product(sums, stages[step % 2], mine);
         }
 
-        // wmma does not say which lane holds which sum, so each fragment leaves by way of shared memory.
-        const int lane = threadIdx.x % warp_size;
-        const Position piece = {lane / 2, lane % 2 * vector_length};
 #pragma unroll
         for (int i = 0; i < fragments * fragments; ++i) {
-            wmma::store_matrix_sync(staging[warp][0], sums[i / fragments][i % fragments], fragment,
-                                    wmma::mem_row_major);
-            __syncwarp();
-            Vector<T> rounded;
-#pragma unroll
-            for (int e = 0; e < vector_length; ++e)
-                rounded.element[e] = T(staging[warp][piece.row][piece.column + e]);
-            __syncwarp();
-            const int row = corner.row + mine.row + i / fragments * fragment + piece.row;
-            const int column = corner.column + mine.column + i % fragments * fragment + piece.column;
-            if (c.holds(row, column)) *reinterpret_cast<Vector<T>*>(&c.at(row, column)) = rounded;
+            const Position at = {mine.row + i / fragments * fragment, mine.column + i % fragments * fragment};
+            store(sums[i / fragments][i % fragments], c, {corner.row + at.row, corner.column + at.column});
         }
     }
 #endif

@@ -19,10 +19,7 @@ __global__ void __launch_bounds__(ring_threads, 1)
 
     unsigned step = 0;
     if (is_producer()) {
-        for (int at = 0; at < k; at += depth) {
-            ring.produce(step,
-                         [&](auto& stage, Barrier& full) { load_stage(stage, maps, corner, at, full); });
-        }
+        ring.produce(step, maps, corner, 0, k);
     } else if (is_consumer()) {
         Sums<> sums;
         ring.consume(step, steps_along(k), sums);

@@ -28,11 +28,7 @@ __global__ void __launch_bounds__(ring_threads, 1)
     unsigned step = 0;
     if (is_producer()) {
         for (unsigned tile = blockIdx.x; tile < schedule.tiles(); tile += gridDim.x) {
-            const Position corner = schedule.corner(tile);
-            for (int at = 0; at < k; at += depth) {
-                shared.ring.produce(
-                    step, [&](auto& stage, Barrier& full) { load_stage(stage, maps, corner, at, full); });
-            }
+            shared.ring.produce(step, maps, schedule.corner(tile), 0, k);
         }
     } else if (is_consumer()) {
         unsigned sent = 0;

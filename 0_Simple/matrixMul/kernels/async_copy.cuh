@@ -8,13 +8,20 @@
 
 namespace matmul {
 
+#ifdef __CUDACC__
+// Instructions name shared memory by a 32-bit offset, not by a pointer.
+__device__ inline unsigned shared_address(const void* pointer) {
+    return static_cast<unsigned>(__cvta_generic_to_shared(pointer));
+}
+#endif
+
 // Copies 4 or 16 aligned bytes if `inside`, and otherwise writes zeros without reading `global`.
 // __pipeline_commit() closes a group of copies; __pipeline_wait_prior(n) waits for all but the last n groups.
 template <int bytes>
 __device__ void copy_async_or_zero(void* shared, const void* global, bool inside) {
 #if __CUDA_ARCH__ >= 800
     // The instruction fills what it does not read with zeros, so an edge costs no branch.
-    const auto target = static_cast<unsigned>(__cvta_generic_to_shared(shared));
+    const unsigned target = shared_address(shared);
     const int read = inside ? bytes : 0;
     if constexpr (bytes == 16) {
         asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(target), "l"(global), "r"(read));

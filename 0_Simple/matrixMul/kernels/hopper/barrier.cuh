@@ -24,13 +24,6 @@ public:
                    "r"(bytes) : "memory");
     }
 
-    // Arrives at this barrier's twin in another block of the cluster, or in this one.
-    __device__ void arrive_in_block(unsigned block) {
-        unsigned twin = 0;
-        HOPPER_ASM("mapa.shared::cluster.u32 %0, %1, %2;" : "=r"(twin) : "r"(address()), "r"(block));
-        HOPPER_ASM("mbarrier.arrive.shared::cluster.b64 _, [%0];" ::"r"(twin) : "memory");
-    }
-
     // The barrier remembers only whether the round is odd or even, so no thread may fall two rounds behind.
     __device__ void wait_for_round(unsigned round) {
         unsigned ended = 0;
@@ -47,10 +40,5 @@ public:
 private:
     std::uint64_t state_;
 };
-
-// __syncthreads() for all the blocks of a cluster.
-__device__ inline void synchronise_cluster() {
-    HOPPER_ASM("barrier.cluster.arrive; barrier.cluster.wait;" :: : "memory");
-}
 
 }  // namespace matmul::hopper

@@ -8,10 +8,7 @@ namespace matmul::hopper {
 // Each warp has slots of its own, so it never waits for another.
 template <typename T>
 struct alignas(1024) Outbox {
-#ifndef OUT_SLOTS
-#define OUT_SLOTS 2
-#endif
-    static constexpr int slots = OUT_SLOTS;  // all that fits beside the ring
+    static constexpr int slots = 2;  // all that fits beside the ring
 
     T boxes[tile_rows / warp_rows][slots][warp_rows][box_width];
 

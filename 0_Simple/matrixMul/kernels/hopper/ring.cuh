@@ -22,13 +22,9 @@ __device__ inline int steps_along(int k) {
     return static_cast<int>(ceil_div(k, depth));
 }
 
-// In a cluster the `blocks` fill each other's stages, so a stage is empty only when it is so in all of them.
-template <typename T, int columns = wide, int blocks = 1>
+template <typename T, int columns = wide>
 struct Ring {
-#ifndef RING_STAGES
-#define RING_STAGES 4
-#endif
-    static constexpr int length = columns == wide ? RING_STAGES : 8;  // as many as shared memory holds
+    static constexpr int length = columns == wide ? 4 : 8;  // as many as shared memory holds
 
     Stage<T, columns> stages[length];
     Barrier full[length];
@@ -38,25 +34,22 @@ struct Ring {
     __device__ void initialise() {
         if (threadIdx.x < length) {
             full[threadIdx.x].initialise(1);
-            empty[threadIdx.x].initialise(blocks * consumer_threads / warp_size);
+            empty[threadIdx.x].initialise(consumer_threads / warp_size);
         }
-        if constexpr (blocks == 1) {
-            __syncthreads();
-        } else {
-            synchronise_cluster();
-        }
+        __syncthreads();
     }
 
-    // For the producer: waits for a free stage, and calls load(stage, barrier) to start filling it.
-    template <typename Load>
-    __device__ void produce(unsigned& step, const Load& load) {
-        if (step >= length) empty[step % length].wait_for_round(step / length - 1);
-        load(stages[step % length], full[step % length]);
-        ++step;
+    // For the producer: loads the tile's steps from `first_k` up to `end_k`, each as soon as a stage is free.
+    __device__ void produce(unsigned& step, const InputMaps& maps, Position corner, int first_k, int end_k) {
+        for (int k = first_k; k < end_k; k += depth, ++step) {
+            if (step >= length) empty[step % length].wait_for_round(step / length - 1);
+            load_stage(stages[step % length], maps, corner, k, full[step % length]);
+        }
     }
 
     // For the consumers: adds the products of the next `count` stages, at least one, to the sums.
     __device__ void consume(unsigned& step, int count, Sums<columns>& sums) {
+        __builtin_assume(count > 0);  // a path around the loop would make ptxas wait after every wgmma
         for (int i = 0; i < count; ++i, ++step) {
             full[step % length].wait_for_round(step / length);
             start_product(sums, stages[step % length]);
@@ -70,12 +63,7 @@ struct Ring {
 
 private:
     __device__ void release(unsigned step) {
-        const unsigned lane = threadIdx.x % warp_size;
-        if constexpr (blocks == 1) {
-            if (lane == 0) empty[step % length].arrive();
-        } else {
-            if (lane < blocks) empty[step % length].arrive_in_block(lane);
-        }
+        if (threadIdx.x % warp_size == 0) empty[step % length].arrive();
     }
 };
 

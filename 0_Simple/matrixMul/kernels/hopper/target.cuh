@@ -2,6 +2,7 @@
 // too; in those each instruction becomes a trap, which the ladder never reaches.
 #pragma once
 
+#include "../async_copy.cuh"
 #include "../tiles.cuh"
 
 namespace matmul::hopper {
@@ -27,11 +28,6 @@ constexpr bool in_this_code = false;
 #else
 #define GRID_CONSTANT
 #endif
-
-// Instructions name shared memory by a 32-bit offset, not by a pointer.
-__device__ inline unsigned shared_address(const void* pointer) {
-    return static_cast<unsigned>(__cvta_generic_to_shared(pointer));
-}
 
 // The block's dynamic shared memory. Swizzled tiles must start on a multiple of 1024 bytes.
 template <typename Layout>

@@ -36,7 +36,7 @@ CUtensorMap tensor_map(Matrix<T> matrix, unsigned box_rows) {
     const CUresult status = encode(&map, CU_TENSOR_MAP_DATA_TYPE_UINT16, 2,
                                    const_cast<std::remove_const_t<T>*>(matrix.data), size, &row_bytes, box,
                                    every_element, CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_128B,
-                                   CU_TENSOR_MAP_L2_PROMOTION_L2_128B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
+                                   CU_TENSOR_MAP_L2_PROMOTION_L2_256B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
     // The driver and the runtime number their errors alike.
     shakedown::check_cuda(static_cast<cudaError_t>(status), "cuTensorMapEncodeTiled", __FILE__, __LINE__);
     return map;
@@ -59,17 +59,6 @@ __device__ inline void load_box(void* target, const CUtensorMap& map, Position c
         "cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3}], "
         "[%4];" ::"r"(shared_address(target)),
         "l"(&map), "r"(corner.column), "r"(corner.row), "r"(landed.address()) : "memory");
-}
-
-// The same, but one read fills the same place, and counts on the same barrier, in each of the cluster's
-// blocks.
-template <int blocks>
-__device__ void multicast_box(void* target, const CUtensorMap& map, Position corner, Barrier& landed) {
-    constexpr std::uint16_t every_block = (1U << blocks) - 1;
-    HOPPER_ASM(
-        "cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster"
-        " [%0], [%1, {%2, %3}], [%4], %5;" ::"r"(shared_address(target)),
-        "l"(&map), "r"(corner.column), "r"(corner.row), "r"(landed.address()), "h"(every_block) : "memory");
 }
 
 // Starts filling a stage with the step at `k` of the tile at `corner`.

@@ -61,13 +61,17 @@ __device__ inline void store_pair(__nv_bfloat16* target, float left, float right
     *reinterpret_cast<__nv_bfloat162*>(target) = __floats2bfloat162_rn(left, right);
 }
 
-// Rows are padded, so there is room for a whole pair at an odd width too.
 template <typename T, int columns>
 __device__ void store_sums(const Sums<columns>& sums, Matrix<T> c, Position corner) {
-    corner.row += first_row_of_warp();
-    sums.for_each_pair([&](int row, int column, float left, float right) {
-        if (c.holds(corner.row + row, corner.column + column)) {
-            store_pair(&c.at(corner.row + row, corner.column + column), left, right);
+    sums.for_each_pair([&](int down, int across, float left, float right) {
+        const int row = corner.row + first_row_of_warp() + down;
+        const int column = corner.column + across;
+        if constexpr (std::is_same_v<T, float>) {
+            if (c.holds(row, column)) c.at(row, column) = left;
+            if (c.holds(row, column + 1)) c.at(row, column + 1) = right;
+        } else {
+            // These rows are padded, so there is room for a whole pair at an odd width too.
+            if (c.holds(row, column)) store_pair(&c.at(row, column), left, right);
         }
     });
 }

@@ -1,11 +1,11 @@
-// Rung 15: fp32 accuracy from tensor cores (Hopper).
-// The fp32 rungs cannot pass the fp32 cores' limit, while the tensor cores are over ten times as fast but
-// take only 8 bits of a bf16. An fp32 number has 24, so it is exactly the sum of three bf16 pieces. Of the
-// nine products of pieces, the three smallest are below fp32's own rounding. Rung 14's machinery adds up the
-// other six.
+// Rung 14: fp32 accuracy from tensor cores (Hopper).
+// The fp32 rungs cannot pass the limit of the fp32 cores. The tensor cores are over ten times as fast, but a
+// bf16 has only 8 bits. An fp32 number has 24, so it is exactly the sum of three bf16 pieces. Of the nine
+// products of pieces, three are as small as fp32's own rounding; the kernel of rung 12 adds up the other six.
 #pragma once
 
-#include "hopper/cluster.cuh"
+#include "hopper/ring.cuh"
+#include "hopper/schedule.cuh"
 
 namespace matmul::split {
 
@@ -17,10 +17,7 @@ constexpr int products = 6;
 
 // Tensor cores round towards zero, so their errors pile up instead of cancelling, each in proportion to the
 // running sum. The cure is to keep that sum small, by emptying it after every stretch of this much of k.
-#ifndef STRETCH
-#define STRETCH 256
-#endif
-constexpr int stretch = STRETCH;
+constexpr int stretch = 512;
 
 struct Pieces {
     Matrix<Piece> piece[pieces];  // each about 256 times smaller than the one before
@@ -75,13 +72,13 @@ struct Heads {
 
 __global__ void __launch_bounds__(ring_threads, 1)
     multiply(const GRID_CONSTANT ProductMaps maps, Matrix<float> c, int k, Schedule schedule) {
-    auto& ring = shared_memory<ClusterRing<Piece>>();
+    auto& ring = shared_memory<Ring<Piece>>();
     ring.initialise();
 
     unsigned step = 0;
     if (is_consumer()) {
-        take_registers<240>();
-        for_each_cluster_tile(schedule, [&](Position corner) {
+        take_registers<232>();  // the sums and their heads fill 192; an even share would be 168
+        for (unsigned tile = blockIdx.x; tile < schedule.tiles(); tile += gridDim.x) {
             Sums<> sums;
             Heads heads;
             for (int start = 0; start < k; start += stretch) {
@@ -89,32 +86,20 @@ __global__ void __launch_bounds__(ring_threads, 1)
                 heads.take_from(sums);
             }
             heads.add_to(sums);
-            corner.row += first_row_of_warp();
-            sums.for_each_pair([&](int row, int column, float left, float right) {
-                const Position at = {corner.row + row, corner.column + column};
-                if (c.holds(at.row, at.column)) c.at(at.row, at.column) = left;
-                if (c.holds(at.row, at.column + 1)) c.at(at.row, at.column + 1) = right;
-            });
-        });
+            store_sums(sums, c, schedule.corner(tile));
+        }
     } else {
-        give_up_registers<24>();
-        if (is_producer()) {
-            for_each_cluster_tile(schedule, [&](Position corner) {
-                for (int start = 0; start < k; start += stretch) {
-#pragma unroll 1
-                    for (const InputMaps& product : maps.product) {
-#pragma unroll 1
-                        for (int at = start; at < min(start + stretch, k); at += depth) {
-                            ring.produce(step, [&](auto& stage, Barrier& full) {
-                                load_cluster_stage(stage, product, corner, at, full);
-                            });
-                        }
-                    }
+        give_up_registers<40>();
+        if (!is_producer()) return;
+        for (unsigned tile = blockIdx.x; tile < schedule.tiles(); tile += gridDim.x) {
+            const Position corner = schedule.corner(tile);
+            for (int start = 0; start < k; start += stretch) {
+                for (const InputMaps& product : maps.product) {
+                    ring.produce(step, product, corner, start, min(start + stretch, k));
                 }
-            });
+            }
         }
     }
-    synchronise_cluster();  // a block must not end while the other may still arrive at its barriers
 }
 
 inline std::uint64_t workspace_bytes(Shape shape) {
@@ -138,9 +123,11 @@ inline unsigned launch(const Operands& operands) {
     const auto product = [&](int of_a, int of_b) { return input_maps(a.piece[of_a], b.piece[of_b]); };
     const ProductMaps maps = {
         {product(2, 0), product(0, 2), product(1, 1), product(1, 0), product(0, 1), product(0, 0)}};
-    const Schedule schedule = cluster_schedule(operands.shape);
-    launch_clusters(multiply, schedule.workers(operands.multiprocessors / cluster_blocks),
-                    sizeof(ClusterRing<Piece>), maps, operands.c(), operands.shape.k, schedule);
+    const Schedule schedule(operands.shape, tile_rows, wide);
+    allow_shared_memory(multiply, sizeof(Ring<Piece>));
+    multiply<<<schedule.workers(operands.multiprocessors), ring_threads, sizeof(Ring<Piece>)>>>(
+        maps, operands.c(), operands.shape.k, schedule);
+    CUDA_CHECK_LAUNCH();
     return ring_threads;
 }
 

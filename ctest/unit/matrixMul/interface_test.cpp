@@ -1,0 +1,133 @@
+#include <map>
+
+#include "0_Simple/matrixMul/options.hpp"
+#include "0_Simple/matrixMul/results.hpp"
+#include "common/text.hpp"
+#include "ctest/unit/support/catch.hpp"
+#include "ctest/unit/support/fixtures.hpp"
+
+using namespace matmul;
+using shakedown::contains;
+
+namespace {
+
+std::vector<Rung> small_ladder() {
+    return {{{3, "shared-tiles", ""}, Method::fp32_cores},
+            {{7, "pipelined", ""}, Method::fp32_cores},
+            {{8, "tensor-cores", ""}, Method::tensor_cores},
+            {{9, "wgmma", ""}, Method::hopper},
+            {{14, "split", ""}, Method::split}};
+}
+
+Options parsed(const std::vector<std::string>& words) {
+    Options options;
+    fixtures::apply_flags(flags(options, small_ladder()), words);
+    check_kernel_takes_type(options, small_ladder());
+    return options;
+}
+
+std::vector<int> m_n_k(const std::vector<std::string>& words) {
+    const Shape shape = shape_of(parsed(words));
+    return {shape.m, shape.n, shape.k};
+}
+
+std::string refusal(const std::vector<std::string>& words) {
+    const shakedown::Refusal refused = fixtures::refusal_of([&] { m_n_k(words); });
+    CHECK(refused.outcome == shakedown::Outcome::bad_usage);
+    return refused.finding.cause;
+}
+
+// The rungs that run, then "|", then those that are waived.
+std::string selected(const std::vector<std::string>& words, TensorCores present) {
+    const Options options = parsed(words);
+    const Selection selection = select_rungs(small_ladder(), options.kernel, options.type, present);
+    std::string text;
+    for (const Rung& rung : selection.runnable) text += std::to_string(rung.name.number) + " ";
+    text += "|";
+    for (const Rung& rung : selection.waived) text += " " + std::to_string(rung.name.number);
+    return text;
+}
+
+Results modelled_results() {
+    Results results = {Type::fp32, {1000, 2000, 500}, {}, Trial{{"", 2e-6}, 1e-4}};
+    results.rungs = {{{{"", 1e-6}, 4e-4}, {3, "shared-tiles", ""}, Method::fp32_cores, 1024},
+                     {{{"", 1e-6}, 5e-5}, {7, "pipelined", ""}, Method::fp32_cores, 256}};
+    return results;
+}
+
+}  // namespace
+
+TEST_CASE("the flags give the shape") {
+    CHECK(m_n_k({}) == std::vector{320, 640, 320});
+    CHECK(m_n_k({"-wA=5", "-hA=7", "-wB=11", "-hB=5"}) == std::vector{7, 11, 5});
+    CHECK(m_n_k({"WA", "100"}) == std::vector{320, 640, 100});
+    CHECK(m_n_k({"--wB=3", "--size=4Ki"}) == std::vector{4096, 3, 4096});
+    CHECK(opening_rows(fixtures::modelled_h100(), {7, 11, 5}) ==
+          "GPU Device 0: \"NVIDIA H100 80GB HBM3\" with compute capability 9.0\n\nMatrixA(5,7), "
+          "MatrixB(11,5)\n");
+}
+
+TEST_CASE("impossible shapes and kernels are refused with the reason") {
+    CHECK(contains(refusal({"--wA=5", "--hB=6"}), "A is 5 wide (--wA) and B is 6 high"));
+    CHECK(refusal({"--size=0"}) == "Bad value '0' for --size: it must be at least 1.");
+    CHECK(contains(refusal({"--hA=3G"}), "at most 2000000000"));
+    CHECK(refusal({"--kernel=wgmma"}) == "--kernel=wgmma does not take --type=fp32.");
+    CHECK(refusal({"--kernel=SPLIT", "--type=BF16"}) == "--kernel=split does not take --type=bf16.");
+}
+
+TEST_CASE("the default is the highest rung that the GPU runs, and true fp32 for fp32") {
+    CHECK(selected({}, TensorCores::hopper) == "7 |");
+    CHECK(selected({}, TensorCores::none) == "7 |");
+    CHECK(selected({"--type=bf16"}, TensorCores::hopper) == "9 |");
+    CHECK(selected({"--type=bf16"}, TensorCores::bf16) == "8 |");
+    CHECK(selected({"--type=fp16"}, TensorCores::fp16) == "8 |");
+    CHECK(selected({"--type=bf16"}, TensorCores::fp16) == "| 8");
+    CHECK(selected({"--type=fp16"}, TensorCores::none) == "| 8");
+}
+
+TEST_CASE("rungs that the GPU lacks are waived by name") {
+    CHECK(selected({"--kernel=all"}, TensorCores::hopper) == "3 7 14 |");
+    CHECK(selected({"--kernel=all"}, TensorCores::bf16) == "3 7 | 14");
+    CHECK(selected({"--kernel=all", "--type=fp16"}, TensorCores::bf16) == "8 | 9");
+    CHECK(selected({"--kernel=split"}, TensorCores::bf16) == "| 14");
+    const auto finding =
+        waived_rung(small_ladder()[3], Type::bf16, TensorCores::none, fixtures::modelled_p400());
+    CHECK(contains(finding.cause, "Kernel 9 (wgmma) is waived on GPU 0 (Quadro P400)"));
+    CHECK(contains(finding.cause, "SM 90"));
+}
+
+TEST_CASE("the rows give the fastest rung beside the peer and the limit") {
+    fixtures::CapturedReport captured;
+    CHECK(report_results(modelled_results(), fixtures::modelled_h100(), captured.report));
+    CHECK(captured.out.str() ==
+          "Performance= 40000.00 GFlop/s, Time= 0.050 msec, Size= 2000000000 Ops, WorkgroupSize= 256 "
+          "threads/block\n"
+          "Kernel: 7 (pipelined) in fp32, off the fp64 product by 1.0e-06\n"
+          "cuBLAS: 20000.00 GFlop/s, off by 2.0e-06; the kernel is 2.00x as fast\n"
+          "Limit:  66908.16 GFlop/s on the fp32 cores; the kernel reaches 60%\n");
+    std::map<std::string, double> measured;
+    for (const auto& measurement : captured.report.measurements())
+        measured[measurement.name] = measurement.value;
+    CHECK(measured.at("kernel") == 7);
+    CHECK(measured.at("vs_cublas") == 2);
+    CHECK(measured.at("shared-tiles.vs_cublas") == 0.25);
+    CHECK(measured.at("cublas.relative_error") == 2e-6);
+    CHECK(contains(ladder_table(modelled_results()),
+                   " 3 shared-tiles          5000.0        25%   1.0e-06  ####\n"));
+}
+
+TEST_CASE("a wrong product fails the run and gets no figure") {
+    Results results = modelled_results();
+    results.rungs[1].check.fault = "C[0][0] is nan";
+    results.rungs[1].seconds = 0;
+    fixtures::CapturedReport captured;
+    CHECK_FALSE(report_results(results, fixtures::modelled_h100(), captured.report));
+    CHECK(contains(captured.err.str(), "Kernel 7 (pipelined) computed a wrong product on GPU 0"));
+    CHECK_FALSE(contains(captured.out.str(), "pipelined"));
+    CHECK(contains(ladder_table(results), " 7 pipelined         wrong result\n"));
+
+    results.rungs.erase(results.rungs.begin());
+    fixtures::CapturedReport alone;
+    CHECK_FALSE(report_results(results, fixtures::modelled_h100(), alone.report));
+    CHECK(alone.out.str().empty());
+}
