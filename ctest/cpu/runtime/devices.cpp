@@ -1,0 +1,122 @@
+// Counting, describing and choosing GPUs, and access between them.
+#include <unistd.h>
+
+#include <cstdio>
+#include <map>
+#include <set>
+#include <utility>
+
+#include "runtime.hpp"
+
+using namespace stand_in;
+
+namespace {
+
+thread_local int chosen_device = 0;
+std::set<std::pair<int, int>> enabled_peers;
+
+bool can_access(int device, int peer) {
+    return device != peer && gpu(device).has_peer_access && gpu(device).sm == gpu(peer).sm;
+}
+
+cudaDeviceProp properties_of(int device) {
+    const ModelledGpu& card = gpu(device);
+    cudaDeviceProp properties{};
+    std::snprintf(properties.name, sizeof properties.name, "%s", card.name.c_str());
+    properties.uuid.bytes[0] = static_cast<char>(0xa0 + device);
+    properties.pciBusID = 0x30 + device;
+    properties.major = card.sm / 10;
+    properties.minor = card.sm % 10;
+    properties.multiProcessorCount = card.multiprocessors;
+    properties.maxThreadsPerMultiProcessor = 1024;
+    properties.maxThreadsPerBlock = 1024;
+    properties.warpSize = 32;
+    properties.totalGlobalMem = gpu_memory_bytes;
+    properties.memoryBusWidth = 64;
+    properties.l2CacheSize = 1024;  // so small that inputs are not rotated, and end where their buffers do
+    properties.asyncEngineCount = 2;
+    properties.unifiedAddressing = 1;
+    return properties;
+}
+
+// One that is not modelled is refused, so that no test rests on an accidental zero.
+int attribute_of(int device, cudaDeviceAttr attribute) {
+    const bool prohibited = gpu(device).defect == Defect::prohibited;
+    const std::map<cudaDeviceAttr, int> values = {
+        {cudaDevAttrClockRate, 1'000'000},
+        {cudaDevAttrMemoryClockRate, 2'000'000},
+        {cudaDevAttrComputeMode, prohibited ? cudaComputeModeProhibited : cudaComputeModeDefault},
+        {cudaDevAttrKernelExecTimeout, 0},
+        {cudaDevAttrMaxSharedMemoryPerBlockOptin, gpu(device).most_shared_bytes()}};
+    require(values.count(attribute) != 0, cudaErrorInvalidValue);
+    return values.at(attribute);
+}
+
+}  // namespace
+
+const ModelledGpu& stand_in::gpu(int device) {
+    require(device >= 0 && device < static_cast<int>(machine().gpus.size()), cudaErrorInvalidDevice);
+    return machine().gpus[device];
+}
+
+int stand_in::current_device() {
+    require(gpu(chosen_device).defect != Defect::prohibited, cudaErrorDevicesUnavailable);
+    return chosen_device;
+}
+
+bool stand_in::peer_access_enabled(int device, int peer) {
+    return enabled_peers.count({device, peer}) != 0;
+}
+
+// The real ones answer even with no driver, so these two never fail.
+cudaError_t cudaDriverGetVersion(int* driverVersion) {
+    *driverVersion = 13000;
+    return cudaSuccess;
+}
+
+cudaError_t cudaRuntimeGetVersion(int* runtimeVersion) {
+    *runtimeVersion = 12090;
+    return cudaSuccess;
+}
+
+cudaError_t cudaGetDeviceCount(int* count) {
+    return call(__func__, [&] { *count = static_cast<int>(machine().gpus.size()); });
+}
+
+cudaError_t cudaGetDeviceProperties(cudaDeviceProp* prop, int device) {
+    return call(__func__, [&] { *prop = properties_of(device); });
+}
+
+cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attr, int device) {
+    return call(__func__, [&] { *value = attribute_of(device, attr); });
+}
+
+cudaError_t cudaGetDevice(int* device) {
+    return call(__func__, [&] { *device = chosen_device; });
+}
+
+cudaError_t cudaSetDevice(int device) {
+    return call(__func__, [&] {
+        require(gpu(device).defect != Defect::prohibited, cudaErrorDevicesUnavailable);
+        while (gpu(device).defect == Defect::hanging) pause();
+        chosen_device = device;
+    });
+}
+
+cudaError_t cudaDeviceCanAccessPeer(int* canAccessPeer, int device, int peerDevice) {
+    return call(__func__, [&] { *canAccessPeer = can_access(device, peerDevice) ? 1 : 0; });
+}
+
+cudaError_t cudaDeviceEnablePeerAccess(int peerDevice, unsigned /*flags*/) {
+    return call(__func__, [&] {
+        require(can_access(current_device(), peerDevice), cudaErrorPeerAccessUnsupported);
+        require(enabled_peers.insert({current_device(), peerDevice}).second,
+                cudaErrorPeerAccessAlreadyEnabled);
+    });
+}
+
+cudaError_t cudaDeviceDisablePeerAccess(int peerDevice) {
+    return release(__func__, [&] {
+        require(enabled_peers.erase({current_device(), peerDevice}) == 1, cudaErrorPeerAccessNotEnabled);
+    });
+}

@@ -1,0 +1,56 @@
+// The modelled machine that the stand-in CUDA runtime presents. The environment describes it:
+//
+//   STAND_IN_GPUS=h100,a100:full   its GPUs, each a model and perhaps a defect (see machine.cpp)
+//   STAND_IN_ORDER=reverse         runs the blocks and threads of each launch last to first
+//   STAND_IN_FAIL_CALL=N           call number N fails
+//   STAND_IN_FAIL_FROM=N           call number N fails, and so does every later one
+//   STAND_IN_LOSE_COPY=N           copy number N succeeds and moves nothing; pageable uploads do not count
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "ctest/cpu/threads/threads.hpp"
+
+namespace stand_in {
+
+enum class Defect : std::uint8_t {
+    none,
+    prohibited,  // its compute mode admits no process
+    full,        // another process holds its memory
+    idle,        // launches succeed, and nothing runs
+    corrupting,  // copies from its memory arrive with one bit flipped
+    cut_off,     // copies from other GPUs succeed, and nothing arrives
+    hanging,     // choosing it never returns
+    misnamed     // its name has quotes, a comma, a backslash and a byte that is not UTF-8
+};
+
+// A miniature of a real card, so that a grid that fills it is quick to run.
+struct ModelledGpu {
+    std::string name;
+    int sm = 0;
+    int multiprocessors = 0;
+    bool has_peer_access = false;  // to cards of its own model
+    Defect defect = Defect::none;
+
+    // What one block may ask for.
+    [[nodiscard]] int most_shared_bytes() const { return (sm >= 80 ? 163 : 48) << 10; }
+};
+
+constexpr std::size_t gpu_memory_bytes = 16 << 20;
+
+// Whatever a stream does takes this long by its events: long enough that nothing is timed in batches.
+constexpr float milliseconds_per_operation = 250;
+
+struct Machine {
+    std::vector<ModelledGpu> gpus;
+    cpu::Order order = cpu::Order::forward;
+    std::uint64_t failing_call = 0;
+    std::uint64_t failing_from = 0;
+    std::uint64_t lost_copy = 0;
+};
+
+const Machine& machine();
+
+}  // namespace stand_in

@@ -1,0 +1,120 @@
+// Every portable kernel, over awkward sizes, with its threads in both orders. The samples' own verifiers
+// judge the results, and the sanitizers every access.
+#include <array>
+#include <set>
+
+#include "ctest/unit/support/catch.hpp"
+#include "run.hpp"
+
+using shakedown::format;
+using Rungs = std::set<int>;
+
+namespace {
+
+// A new rung goes into one of its sample's two lists.
+const Rungs portable_products = {1, 2, 3, 4, 5, 6, 7};
+const Rungs gpu_only_products = {8, 9, 10, 11, 12, 13, 14};
+const Rungs portable_sums = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13};
+const Rungs gpu_only_sums = {};
+
+Rungs listed_by(const Run& list) {
+    Rungs numbers;
+    for (const std::string& row : rows_with(list, " ")) numbers.insert(std::stoi(row));
+    return numbers;
+}
+
+// --kernel=all runs what the CPU build lists and does not waive. That must be all of the shipped rungs but
+// the GPU-only ones.
+void check_lists(const std::string& sample, const Rungs& portable, Rungs gpu_only) {
+    CHECK(listed_by(run(sample + " --list")) == portable);
+    CHECK_FALSE(shakedown::contains(run(sample + " --kernel=all").err, "waived"));
+    gpu_only.insert(portable.begin(), portable.end());
+    CHECK(listed_by(run_from(SHIPPED_PROGRAMS, sample + " --list")) == gpu_only);
+}
+
+void require_pass_in_both_orders(const std::string& command) {
+    for (const std::string order : {"STAND_IN_ORDER=forward ", "STAND_IN_ORDER=reverse "}) {
+        const Run result = run(order + command);
+        INFO(result.story());
+        REQUIRE(verdict(result) == "PASS");
+    }
+}
+
+}  // namespace
+
+TEST_CASE("each rung of matrixMul runs on the CPU or is listed as GPU-only", "[matrixMul]") {
+    check_lists("matrixMul --size=1", portable_products, gpu_only_products);
+}
+
+TEST_CASE("every portable rung multiplies any shape", "[matrixMul]") {
+    // Tiles are 32 or 128 on a side and 16 or 32 deep, and a vector load takes 4 floats if rows are aligned.
+    const std::vector<std::array<int, 3>> shapes = {
+        {1, 1, 1},      {2, 3, 5},      {1, 131, 7},   {131, 1, 4},    {31, 33, 15},
+        {33, 31, 17},   {32, 32, 32},   {37, 36, 131}, {127, 129, 33}, {129, 127, 31},
+        {128, 128, 16}, {130, 132, 36}, {5, 8, 257}};
+    for (const auto& [m, n, k] : shapes) {
+        require_pass_in_both_orders(format("matrixMul --kernel=all --hA=%d --wB=%d --wA=%d", m, n, k));
+    }
+}
+
+TEST_CASE("the pipelined rung multiplies with its larger tilings too", "[matrixMul]") {
+    // With one multiprocessor, the tiling that wastes least wins: 64x128 here, and 128x256 where it fits.
+    for (const char* sides :
+         {"--hA=127 --wB=124", "--hA=63 --wB=255", "--hA=127 --wB=508", "--hA=255 --wB=255"}) {
+        require_pass_in_both_orders(
+            format("STAND_IN_GPUS=h100-slice matrixMul --kernel=7 --wA=67 %s", sides));
+    }
+    require_pass_in_both_orders("STAND_IN_GPUS=p400 matrixMul --kernel=7 --hA=128 --wB=256 --wA=1");
+}
+
+TEST_CASE("each rung of reduction runs on the CPU or is listed as GPU-only", "[reduction]") {
+    check_lists("reduction --n=1", portable_sums, gpu_only_sums);
+}
+
+TEST_CASE("every rung sums any count", "[reduction]") {
+    // A block of 256 threads takes 256, 512 or 4096 ints, by its rung. A wide load takes 4.
+    for (const int n : {1, 2, 3, 5, 31, 33, 255, 256, 257, 511, 513, 1021, 4095, 4096, 4097, 8209}) {
+        require_pass_in_both_orders(format("reduction --kernel=all --threads=256 --n=%d", n));
+    }
+    for (const char* type : {"float", "double"}) {
+        for (const int n : {1, 257, 2047, 4099}) {
+            require_pass_in_both_orders(
+                format("reduction --kernel=all --threads=128 --type=%s --n=%d", type, n));
+        }
+    }
+}
+
+TEST_CASE("every rung sums with any block and grid", "[reduction]") {
+    for (const char* flags : {"--n=67 --threads=1",                    // many passes
+                              "--n=17417 --threads=32",                // more blocks than threads
+                              "--n=4099 --threads=64 --maxblocks=3",   // several trips, the last one short
+                              "--n=3583 --threads=128 --maxblocks=1",  // one block does it all
+                              "--n=16411 --threads=1024",              // every warp that a block can have
+                              "--n=5003 --cpufinal", "--n=5003 --threads=32 --cputhresh=7"}) {
+        require_pass_in_both_orders(format("reduction --kernel=all %s", flags));
+    }
+}
+
+TEST_CASE("the pricing kernels take every path of every option once", "[pricing]") {
+    // A draw is 4 or 8 paths, a warp's run is 512 draws, and an option gets a warp for each 4096 draws.
+    for (const int paths : {1, 3, 5, 7, 9, 127, 129, 2047, 2048, 2053, 4095, 4105, 16383, 16389, 32779}) {
+        require_pass_in_both_orders(format("replay_prices --options=%d --paths=%d", 1 + paths % 5, paths));
+    }
+    require_pass_in_both_orders("replay_prices --options=37 --paths=13");
+    require_pass_in_both_orders(
+        "replay_prices --options=1 --paths=540679");  // more warps than a warp has lanes
+}
+
+TEST_CASE("each sampling agrees with Black-Scholes", "[pricing]") {
+    for (const char* sampling : {"plain", "antithetic", "stratified"}) {
+        require_pass_in_both_orders(
+            format("MonteCarloMultiGPU --options=131 --paths=4099 --accuracy=0.5 --sampling=%s", sampling));
+    }
+}
+
+TEST_CASE("bandwidthTest fills, copies and checks any number of bytes", "[machines]") {
+    for (const char* flags : {"--size=1", "--start=7 --end=9 --increment=1 --memory=pageable",
+                              "--size=2049 --wc --cputiming", "--size=65549 --bidirectional"}) {
+        require_pass_in_both_orders(format("bandwidthTest %s", flags));
+    }
+}
