@@ -1,0 +1,98 @@
+// Gives libFuzzer's bytes to every program's flags, a word per line, and to cudaDoctor's file parsers.
+// A refusal is fine. Any other exception, a sanitizer's report or a broken promise is a bug.
+#include <cstdlib>
+
+#include "0_Simple/matrixMul/options.hpp"
+#include "0_Simple/reduction/options.hpp"
+#include "1_Utilities/bandwidthTest/plan.hpp"
+#include "1_Utilities/cudaDoctor/facts/parse.hpp"
+#include "1_Utilities/cudaDoctor/options.hpp"
+#include "2_MultiGPU/MonteCarloMultiGPU/settings.hpp"
+#include "common/text.hpp"
+#include "ctest/unit/support/fixtures.hpp"
+#include "ctest/unit/support/json.hpp"
+
+using namespace shakedown;
+using Words = std::vector<std::string>;
+
+namespace {
+
+void promise(bool kept) {
+    if (!kept) std::abort();
+}
+
+// `plan` is what the program works out from its options before it touches CUDA.
+void try_flags(const std::vector<Flag>& flags, const Words& words, const std::function<void()>& plan) {
+    try {
+        fixtures::apply_flags(flags, words);
+        plan();
+    } catch (const Refusal& refusal) {
+        promise(refusal.outcome == Outcome::bad_usage && !refusal.finding.cause.empty());
+    }
+}
+
+void fuzz_flags(const Words& words) {
+    matmul::Options product;
+    try_flags(matmul::flags(product, {{{3, "shared-tiles", ""}}}), words, [&] {
+        const matmul::Shape shape = matmul::shape_of(product);
+        promise(shape.m > 0 && shape.n > 0 && shape.k > 0);
+    });
+
+    reduction::Options sum;
+    try_flags(reduction::flags(sum, {{{2, "halves", ""}, {}}}), words,
+              [&] { promise(reduction::choose_sizes(sum).size() <= 65 && sum.threads.value_or(1) <= 1024); });
+
+    bandwidth_test::Options copies;
+    try_flags(bandwidth_test::make_flags(copies), words, [&] {
+        const bandwidth_test::Plan plan = bandwidth_test::make_plan(copies);
+        promise(!plan.sizes.empty() && plan.sizes.size() <= 10'000);
+        promise(plan.sizes.front() > 0 && std::is_sorted(plan.sizes.begin(), plan.sizes.end()));
+        promise(bandwidth_test::memory_need(plan).each_gpu >= plan.sizes.back());
+    });
+
+    monte_carlo::Settings pricing;
+    try_flags(monte_carlo::make_flags(pricing), words, [&] {
+        promise(pricing.accuracy > 0 && pricing.accuracy < 1 && monte_carlo::total_options(pricing, 8) > 0);
+    });
+
+    cuda_doctor::Options doctor;
+    try_flags(cuda_doctor::option_flags(doctor), words, [&] {
+        static const std::vector<Gpu> gpus = {fixtures::modelled_p400(0), fixtures::modelled_h100(1)};
+        promise(!select_gpus(doctor.gpus, gpus, {}).empty() && doctor.least_link_bytes_per_second >= 0);
+    });
+}
+
+void fuzz_parsers(const std::string& text, const std::string& first_line) {
+    using namespace cuda_doctor;
+    field(text, first_line);
+    parse_hex(text);
+    is_gpu_node(text);
+    parse_module_version(text);
+    library_version(text);
+    version_numbers(text);
+    parse_gpu_information(text);
+    parse_modules(text);
+    lists_nvidia_module(text);
+    parse_device_major(text, "nvidia-uvm");
+    parse_address_space_limit(text);
+    has_unassigned_memory(text);
+    declares_without_noexcept(text, "rsqrt");
+    promise(lists_overlap(text, first_line) == lists_overlap(first_line, text));
+    promise(parse_cuda_version(text) >= 0 && parse_nvcc_version(text) >= 0 && parse_gcc_limit(text) >= 0);
+    for (const int sm : parse_gpu_archs(text)) promise(sm >= 0);
+    promise(!shell_word(text).empty());
+}
+
+}  // namespace
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t size) {
+    const std::string text(bytes, bytes + size);
+    Words lines;
+    std::istringstream stream(text);
+    for (std::string line; std::getline(stream, line);) lines.push_back(line);
+
+    fuzz_flags(lines);
+    fuzz_parsers(text, lines.empty() ? "" : lines.front());
+    fixtures::JsonReader::parse(json_string(text));
+    return 0;
+}
