@@ -91,7 +91,7 @@ void Examination::burn_in(std::vector<Readings>& gpus) {
         next_row += interval;
         const auto sound =
             std::count_if(gpus.begin(), gpus.end(), [](const Readings& gpu) { return gpu.sound(); });
-        report_.print(format("  %.0f s: %td of %zu GPU(s) correct so far\n", seconds, sound, gpus.size()));
+        report_.print(format("  %.0f s: GPUs correct so far: %td of %zu\n", seconds, sound, gpus.size()));
     });
     for (const Readings& readings : gpus) report_gpu(report_, readings);
 }

@@ -23,7 +23,7 @@ std::string machine_text(const Facts& facts) {
     if (system.tegra) parts.emplace_back("Jetson");
     if (in_container(facts)) parts.emplace_back("container");
     if (has_ordinary_driver(facts) && system.bus.devices > 0)
-        parts.push_back(format("%zu NVIDIA GPU(s) on the PCI bus", system.bus.gpus.size()));
+        parts.push_back(counted(system.bus.gpus.size(), "NVIDIA GPU") + " on the PCI bus");
     return join(parts, ", ");
 }
 
@@ -134,7 +134,7 @@ std::string install_summary(const Facts& facts) {
                            : on_path.front().path + ", CUDA " + cuda_version_text(on_path.front().version)) +
            row("This build", describe(facts.build)) +
            row("Start-up", facts.cuda.failure ? error_line(facts.cuda.failure->status)
-                                              : format("CUDA lists %zu GPU(s)", facts.cuda.gpus.size()));
+                                              : "CUDA lists " + counted(facts.cuda.gpus.size(), "GPU"));
 }
 
 std::string all_facts(const Facts& facts) {
@@ -163,8 +163,8 @@ std::string all_facts(const Facts& facts) {
     }
     return "Machine: " + machine_text(facts) + "\n" + list("GPUs on the bus: ", cards) +
            list("Modules: ", modules) + list("Device nodes: ", nodes) + list("Environment: ", variables) +
-           "libcuda: " + libcuda_text(facts) +
-           format("\nNVML: status %d, %zu GPU(s)", facts.nvml.status, facts.nvml.gpus.size());
+           "libcuda: " + libcuda_text(facts) + format("\nNVML: status %d, ", facts.nvml.status) +
+           counted(facts.nvml.gpus.size(), "GPU");
 }
 
 void report_gpu(Report& report, const Readings& readings) {

@@ -28,16 +28,16 @@ Finding not_initialised(const std::string& evidence, Severity severity = Severit
 std::optional<Finding> other_driver(const BusGpu& gpu) {
     if (gpu.driver.empty() || gpu.driver == "nvidia") return std::nullopt;
     const bool reserved = contains(gpu.driver, "vfio") || contains(gpu.driver, "stub");
-    const std::string module = contains(shakedown::lowercase(gpu.driver), "nova") ? "nova_core" : "nouveau";
+    const std::string module = contains(shakedown::lowercase(gpu.driver), "nova") ? "nova_core" : gpu.driver;
     return Finding{"other-driver-bound", reserved ? Severity::note : Severity::warning,
                    reserved ? "A GPU is reserved for passthrough to a virtual machine."
                             : "Another kernel driver holds a GPU, so NVIDIA's cannot.",
                    card_text(gpu) + " is bound to " + gpu.driver + ".",
-                   reserved
-                       ? "To use it here, take its id out of the settings that this finds, rebuild the "
-                         "initramfs and reboot:\ngrep -rE 'vfio|pci.stub' /proc/cmdline /etc/modprobe.d"
-                       : "echo 'blacklist " + module + "' | sudo tee /etc/modprobe.d/blacklist-" + module +
-                             ".conf\nsudo update-initramfs -u  # or: sudo dracut --force\nsudo reboot"};
+                   reserved ? "To use it here, take its id out of the settings that this finds, rebuild the "
+                              "initramfs and reboot:\ngrep -rE 'vfio|pci.stub' /proc/cmdline /etc/modprobe.d"
+                            : "echo " + shell_word("blacklist " + module) +
+                                  " | sudo tee /etc/modprobe.d/blacklist-gpu.conf\n"
+                                  "sudo update-initramfs -u  # or: sudo dracut --force\nsudo reboot"};
 }
 
 std::optional<Finding> dropped(const Facts& facts, const BusGpu& gpu) {
@@ -125,8 +125,8 @@ Findings nvml_rules(const Facts& facts, std::size_t served) {
     const bool comparable =
         !facts.system.snapshot && !in_container(facts) && facts.nvml.status == nvml_success;
     if (findings.empty() && comparable && opened < std::min(served, open_nodes)) {
-        findings.push_back(not_initialised(
-            format("The driver has taken %zu GPU(s), and NVML can open %zu.", served, opened)));
+        findings.push_back(not_initialised("The driver has taken " + counted(served, "GPU") +
+                                           format(", and NVML can open %zu.", opened)));
     }
     return findings;
 }

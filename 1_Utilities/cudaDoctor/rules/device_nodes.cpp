@@ -118,7 +118,7 @@ Findings uvm_rules(const Facts& facts) {
         return {Finding{
             "uvm-stale", Severity::error,
             "Likely cause: the unified memory module did not survive a suspend.",
-            "The machine has been suspended " + std::to_string(kernel.suspends) + " time(s) since it booted.",
+            "The machine has been suspended " + counted(kernel.suspends, "time") + " since it booted.",
             "Stop all CUDA programs and reload the module, or reboot:\n" + reload}};
     }
     if (start_status(facts) == cudaErrorInitializationError && kernel.uvm_uses_hmm &&

@@ -49,10 +49,10 @@ Diagnosis diagnose_install(const Facts& facts) {
         append(findings, uvm_rules(facts));
     append(findings, visibility);
 
-    if (facts.cuda.failure && !has_error(findings)) {
-        append(findings, without_dev_folder(facts));
-        if (!has_error(findings)) findings.push_back(unexplained(facts, *facts.cuda.failure, ""));
-    }
+    if (!has_error(findings)) append(findings, version_rules(facts));
+    if (!has_error(findings)) append(findings, without_dev_folder(facts));
+    if (!has_error(findings) && facts.cuda.failure)
+        findings.push_back(unexplained(facts, *facts.cuda.failure, ""));
     const bool blocked = in_doubt(facts) && has_error(findings);
     append(findings, toolkit_rules(facts));
     return {in_reading_order(findings), blocked};

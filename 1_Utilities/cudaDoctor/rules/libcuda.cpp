@@ -52,12 +52,21 @@ Findings too_old(const Facts& facts) {
                         "\nOn data-centre GPUs the cuda-compat package is a way round."}};
 }
 
-Finding mismatch(const std::string& evidence, Severity severity) {
-    return Finding{"driver-mismatch", severity,
-                   "The driver's libraries and the loaded kernel module are of different versions.", evidence,
-                   "The driver was probably updated since the last boot:\nsudo reboot\n"
-                   "If this remains, remove either the runfile install or the packaged one, and rebuild the "
-                   "initramfs."};
+bool refuses_module(const Facts& facts) {
+    return start_status(facts) == cudaErrorSystemDriverMismatch ||
+           start_status(facts) == cudaErrorCompatNotSupportedOnDevice;
+}
+
+bool is_compat(const Facts& facts) {
+    return contains(facts.libcuda.found_as + facts.libcuda.path, "/compat/");
+}
+
+// Below 0 if libcuda is older than the module, and above if newer. Nothing if either version is unknown.
+std::optional<int> compare_versions(const Facts& facts) {
+    const auto library = version_numbers(library_version(facts.libcuda.path));
+    const auto module = version_numbers(facts.system.kernel.nvidia.number);
+    if (library.empty() || module.empty()) return std::nullopt;
+    return static_cast<int>(library > module) - static_cast<int>(library < module);
 }
 
 }  // namespace
@@ -66,12 +75,12 @@ Findings libcuda_missing_rules(const Facts& facts) {
     if (!libcuda_missing(facts)) return {};
     const System& system = facts.system;
     const std::string library =
-        libcuda_text(facts) + (facts.libcuda.path.empty() ? "" : " It is not a driver.");
+        libcuda_text(facts) + (facts.libcuda.path.empty() ? "" : " It is not a driver.") +
+        (system.snapshot ? "\nlibcuda comes from this machine, and not from the snapshot." : "");
     if (system.kernel.nvidia_loaded || !has_ordinary_driver(facts)) {
         return {Finding{
             "libcuda-unloadable", Severity::error,
-            "The driver's kernel side is there, but its library libcuda.so.1 cannot be loaded.",
-            library + (system.snapshot ? "\nlibcuda comes from this machine, not from the snapshot." : ""),
+            "The driver's kernel side is there, but its library libcuda.so.1 cannot be loaded.", library,
             system.wsl ? "export LD_LIBRARY_PATH=/usr/lib/wsl/lib:$LD_LIBRARY_PATH"
                        : "Install the driver's libraries, of the module's version (libnvidia-compute on "
                          "Ubuntu,\nlibcuda1 on Debian, nvidia-driver-cuda-libs on Red Hat), then:\n"
@@ -86,10 +95,6 @@ Findings libcuda_missing_rules(const Facts& facts) {
 }
 
 Findings libcuda_choice_rules(const Facts& facts) {
-    const bool nvml_disagrees = facts.nvml.status == nvml_version_mismatch;
-    const std::string nvml_says = "NVML reports a driver/library version mismatch.";
-    if (!cuda_failed(facts))
-        return nvml_disagrees ? Findings{mismatch(nvml_says, Severity::warning)} : Findings{};
     if (is_stub(facts)) {
         return {Finding{
             "stub-libcuda", Severity::error,
@@ -97,16 +102,9 @@ Findings libcuda_choice_rules(const Facts& facts) {
             libcuda_text(facts), take_off_loader_path(facts)}};
     }
     if (libcuda_missing(facts)) return {};
-
-    const auto library = version_numbers(library_version(facts.libcuda.path));
-    const auto module = version_numbers(facts.system.kernel.nvidia.number);
-    const bool both_known = !library.empty() && !module.empty();
-    const bool refused = start_status(facts) == cudaErrorSystemDriverMismatch ||
-                         start_status(facts) == cudaErrorCompatNotSupportedOnDevice;
-    Findings findings = too_old(facts);
-    if (contains(facts.libcuda.found_as + facts.libcuda.path, "/compat/")) {
-        // Being newer than the module is what a compat library is for.
-        if (!refused && !(both_known && library < module)) return findings;
+    // Being newer than the module is what a compat library is for.
+    const bool older = cuda_failed(facts) && compare_versions(facts).value_or(0) < 0;
+    if (is_compat(facts) && (refuses_module(facts) || older)) {
         return {
             Finding{"compat-lib-wrong", Severity::error,
                     start_status(facts) == cudaErrorCompatNotSupportedOnDevice
@@ -115,10 +113,24 @@ Findings libcuda_choice_rules(const Facts& facts) {
                     versions_text(facts),
                     "A reboot will not help. Use the host's own libcuda:\n" + take_off_loader_path(facts)}};
     }
-    if (both_known ? library != module : refused || nvml_disagrees)
-        findings.push_back(
-            mismatch(versions_text(facts) + (nvml_disagrees ? "\n" + nvml_says : ""), Severity::error));
+    Findings findings = too_old(facts);
+    // A snapshot's module need not match this machine's libcuda, so there any other cause goes first.
+    if (!facts.system.snapshot || refuses_module(facts)) append(findings, version_rules(facts));
     return findings;
+}
+
+Findings version_rules(const Facts& facts) {
+    const bool nvml_disagrees = facts.nvml.status == nvml_version_mismatch;
+    const auto order = compare_versions(facts);
+    const bool stops_cuda = cuda_failed(facts) && !is_compat(facts) &&
+                            (order ? *order != 0 : refuses_module(facts) || nvml_disagrees);
+    if (!stops_cuda && !nvml_disagrees) return {};
+    return {Finding{"driver-mismatch", stops_cuda ? Severity::error : Severity::warning,
+                    "The driver's libraries and the loaded kernel module are of different versions.",
+                    versions_text(facts) + (nvml_disagrees ? "\nNVML reports a version mismatch." : ""),
+                    "The driver was probably updated since the last boot:\nsudo reboot\n"
+                    "If this remains, remove either the runfile install or the packaged one, and rebuild the "
+                    "initramfs."}};
 }
 
 }  // namespace cuda_doctor

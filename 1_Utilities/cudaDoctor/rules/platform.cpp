@@ -72,7 +72,7 @@ Findings platform_rules(const Facts& facts) {
     if (bus_lacks_gpu(facts)) {
         return {Finding{
             "no-gpu-hardware", Severity::error, "This machine has no NVIDIA GPU.",
-            format("The PCI bus lists %d device(s), and none is an NVIDIA GPU.", facts.system.bus.devices),
+            "The PCI bus lists " + counted(facts.system.bus.devices, "device") + ", and no NVIDIA GPU.",
             "Run on a GPU node or instance. If a card is fitted, check its seating and power cables,\n"
             "and for a virtual machine its passthrough, until this lists it:\n"
             "lspci -d 10de:"}};

@@ -7,6 +7,10 @@ namespace cuda_doctor {
 
 using namespace shakedown;
 
+std::string counted(std::uint64_t count, const std::string& noun) {
+    return std::to_string(count) + " " + noun + (count == 1 ? "" : "s");
+}
+
 std::optional<std::string> variable(const Facts& facts, const std::string& name) {
     const auto found = facts.environment.find(name);
     return found == facts.environment.end() ? std::nullopt : std::optional(found->second);

@@ -9,6 +9,9 @@ namespace cuda_doctor {
 using shakedown::contains;
 using shakedown::format;
 
+// "1 GPU", "2 GPUs".
+std::string counted(std::uint64_t count, const std::string& noun);
+
 std::optional<std::string> variable(const Facts& facts, const std::string& name);
 
 // "NAME='value'", or "NAME is not set".

@@ -44,6 +44,7 @@ Findings card_rules(const Facts& facts);
 Findings module_rules(const Facts& facts);
 Findings libcuda_missing_rules(const Facts& facts);
 Findings libcuda_choice_rules(const Facts& facts);
+Findings version_rules(const Facts& facts);
 Findings node_rules(const Facts& facts);
 Findings uvm_rules(const Facts& facts);
 Findings visibility_rules(const Facts& facts);

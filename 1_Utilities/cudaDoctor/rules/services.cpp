@@ -17,7 +17,7 @@ std::string fabric_evidence(const Facts& facts) {
     const std::string absent =
         in_container(facts) || !system.processes_listed ? "." : ", and no nv-fabricmanager runs.";
     if (system.bus.nvswitches > 0)
-        return format("The bus has %d NVSwitch(es)", system.bus.nvswitches) + absent;
+        return "The bus has " + counted(system.bus.nvswitches, "NVSwitch chip") + absent;
     return system.nodes.count("nvidia-nvswitch0") != 0 ? "/dev/nvidia-nvswitch0 exists" + absent : "";
 }
 

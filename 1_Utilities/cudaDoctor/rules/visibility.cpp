@@ -57,7 +57,7 @@ Finding hides(const Facts& facts, const std::string& entry, bool hides_all, std:
         "visible-devices-hides", hides_all ? Severity::error : Severity::warning,
         visible_devices + (hides_all ? " hides every GPU." : " shows fewer GPUs than it names."),
         variable_text(facts, visible_devices) + "\n" + fault +
-            (available == 0 ? "" : format(" There are %zu GPU(s), numbered from 0.", available)),
+            (available == 0 ? "" : " CUDA could show " + counted(available, "GPU") + ", numbered from 0."),
         in_batch_job(facts)
             ? "The scheduler sets it, so ask that for GPUs. With Slurm:\n"
               "srun --gpus=1 cudaDoctor"
@@ -129,7 +129,8 @@ Findings diagnose_count(const Facts& facts, std::optional<std::uint64_t> expecte
     if (!expected || *expected == count) return {};
     return {Finding{
         "gpu-count", Severity::error,
-        format("CUDA lists %zu GPU(s), and --expect-gpus asks for ", count) + std::to_string(*expected) + ".",
+        "CUDA lists " + counted(count, "GPU") + ", and --expect-gpus asks for " + std::to_string(*expected) +
+            ".",
         format("The PCI bus shows %zu, and ", facts.system.bus.gpus.size()) +
             variable_text(facts, visible_devices) + ".",
         "See where the count changes:\nlspci -d 10de:; nvidia-smi -L; sudo dmesg | grep -E 'NVRM|Xid'"}};

@@ -1,0 +1,203 @@
+#include <regex>
+#include <set>
+
+#include "1_Utilities/cudaDoctor/report.hpp"
+#include "common/gpu_choice.hpp"
+#include "ctest/unit/support/catch.hpp"
+#include "health_cases.hpp"
+
+using namespace modelled;
+using shakedown::contains;
+
+namespace {
+
+const std::filesystem::path project = std::filesystem::path(__FILE__).parent_path() / "../../..";
+
+std::vector<Case> all_cases() {
+    std::vector<Case> cases = install_cases;
+    cases.insert(cases.end(), health_cases.begin(), health_cases.end());
+    return cases;
+}
+
+std::set<std::string> matches(const std::string& text, const std::string& pattern) {
+    std::set<std::string> found;
+    const std::regex expression(pattern);
+    for (std::sregex_iterator match(text.begin(), text.end(), expression), end; match != end; ++match)
+        found.insert((*match)[1]);
+    return found;
+}
+
+Machine as_snapshot(Machine machine) {
+    machine.snapshot = true;
+    return machine;
+}
+
+}  // namespace
+
+TEST_CASE("each fault gives its one finding, and its near miss does not") {
+    for (const Case& item : all_cases()) {
+        INFO(item.finding << ", whose near miss gives '" << item.instead << "'");
+        Machine machine = item.base();
+        item.fault(machine);
+        CHECK(machine.summary() == item.finding);
+        for (const Finding& finding : machine.findings())
+            CHECK_FALSE((finding.cause.empty() || finding.evidence.empty() || finding.remedy.empty()));
+        item.near_miss(machine);
+        CHECK(machine.summary() == item.instead);
+    }
+}
+
+TEST_CASE("the rules, the modelled machines and docs/troubleshooting.md have the same ids") {
+    // These two come from common/, for a call that fails.
+    std::set<std::string> in_rules = {"no-kernel-image", "gpu-too-old-for-toolkit"};
+    for (const auto& file : entries_of(project / "1_Utilities/cudaDoctor/rules"))
+        in_rules.merge(matches(text_of(file), R"re(Finding\{\s*"([a-z0-9-]+)")re"));
+
+    std::set<std::string> tested = {"driver-hang"};  // by the watchdog's test, and by ctest/doctor
+    for (const Case& item : all_cases()) tested.insert(shakedown::split(item.finding, ' ').back());
+    CHECK(tested == in_rules);
+
+    in_rules.insert("bad-device-argument");
+    const std::string full_row = R"(\n\| `([a-z0-9-]+)` \| [^|\n]+ \| [^|\n]+ \| [^\n]+ \|)";
+    CHECK(matches(text_of(project / "docs/troubleshooting.md"), full_row) == in_rules);
+}
+
+TEST_CASE("--device with a GPU that is not there lists those that are") {
+    const std::vector<Gpu> present = desktop().facts.cuda.gpus;
+    const auto choose = [&](const char* item) {
+        return select_gpus({shakedown::DefaultGpus::all, false, {item}}, present, {});
+    };
+    const Finding finding = fixtures::refusal_of([&] { choose("1"); }).finding;
+    CHECK(finding.id == "bad-device-argument");
+    CHECK(contains(finding.remedy, present[0].uuid));
+    CHECK(choose("0").size() == 1);
+}
+
+TEST_CASE("healthy machines raise nothing, live or as snapshots") {
+    for (const Machine& machine : {desktop(), container(), wsl(), jetson(), cluster_node()}) {
+        CHECK(machine.summary().empty());
+        CHECK(as_snapshot(machine).summary().empty());
+        CHECK(as_snapshot(machine).loads("/usr/lib/libcuda.so.590.44.01").summary().empty());
+    }
+}
+
+TEST_CASE("a healthy snapshot with a part left out or emptied has no error") {
+    for (const Machine& whole : {desktop(), container(), wsl(), jetson(), cluster_node()}) {
+        for (const char* part : {"proc", "proc/driver", "proc/modules", "sys", "dev", "lib", "usr", ""}) {
+            INFO(whole.files.at("proc/modules") << "without " << part);
+            CHECK_FALSE(has_error(as_snapshot(whole).remove(part).findings()));
+        }
+        for (const auto& [path, text] : whole.files) {
+            INFO("with nothing in " << path);
+            CHECK_FALSE(has_error(as_snapshot(whole).write(path, "").findings()));
+        }
+    }
+}
+
+TEST_CASE("a snapshot's fault is found though CUDA works here, where a sandbox's odd files are no fault") {
+    CHECK(as_snapshot(desktop().without_module()).summary() == "error module-not-loaded");
+    CHECK(as_snapshot(desktop().remove("dev/nvidia")).summary() == "error device-nodes-missing");
+    CHECK(as_snapshot(desktop().without_module().remove(first_card)).summary() == "error no-gpu-hardware");
+    CHECK(as_snapshot(cluster_node().remove("proc/812")).summary() == "warning fabric-manager");
+    CHECK(container().remove("proc").remove("sys/bus/pci/devices/0000:3").summary().empty());
+}
+
+TEST_CASE("a snapshot's own fault outranks a libcuda of another version, and a missing /dev comes last") {
+    Machine machine = as_snapshot(desktop()).loads("/usr/lib/libcuda.so.590.44.01").start_fails(999);
+    CHECK(machine.summary() == "error driver-mismatch");
+    CHECK(machine.remove("dev/nvidia-uvm").summary() == "error uvm-missing");
+    machine = as_snapshot(desktop()).remove("dev").start_fails(100);
+    CHECK(machine.summary() == "error device-nodes-missing");
+    CHECK(machine.set(visible, "").summary() == "error visible-devices-hides");
+}
+
+TEST_CASE("independent faults are all listed, the first blocker first") {
+    Machine machine =
+        desktop().without_module().loads("/cuda/stubs/libcuda.so").start_fails(34, 0).set(visible, "");
+    machine.facts.toolchain.on_path.clear();
+    CHECK(machine.summary() ==
+          "error module-not-loaded, error stub-libcuda, error visible-devices-hides, note nvcc-not-found");
+    CHECK(diagnose_install(machine.read()).blocked);
+}
+
+TEST_CASE("a card that the driver does not serve leaves a working one usable") {
+    CHECK(desktop().add_card(second_card, "0x2684", "vfio-pci").summary() == "note other-driver-bound");
+    CHECK(desktop().add_card(second_card, "0x128b", "").summary() == "warning gpu-dropped-by-driver");
+    const Machine unbound = desktop().add_card(second_card, "0x2330", "");
+    CHECK(unbound.summary() == "error gpu-not-initialised");
+    CHECK_FALSE(diagnose_install(unbound.read()).blocked);
+}
+
+TEST_CASE("CUDA_VISIBLE_DEVICES is read as CUDA reads it") {
+    for (const char* value : {"", "-1", "7", "7,0", "all", "GPU-dead", "\"0\"", "NoDevFiles"})
+        CHECK(desktop().set(visible, value).start_fails(100).summary() == "error visible-devices-hides");
+    for (const char* value : {"0,7", "0 1"})
+        CHECK(desktop().set(visible, value).summary() == "warning visible-devices-hides");
+    for (const char* value : {" 0", "0,", "GPU-a0b2"}) CHECK(desktop().set(visible, value).summary().empty());
+    CHECK(desktop().set(visible, "GPU-a0,GPU-a0b2").start_fails(101).summary() ==
+          "error visible-devices-duplicate");
+}
+
+TEST_CASE("the finding about an old display card says which value leaves it out") {
+    Machine machine = desktop().add_h100().add_h100();
+    machine.facts.cuda.gpus[0] = fixtures::modelled_p400();
+    machine.gpu_fails(209);
+    CHECK(contains(machine.findings().at(0).remedy, "\nexport CUDA_VISIBLE_DEVICES=1,2"));
+    CHECK(
+        contains(machine.set(visible, "3,5,4").findings().at(0).remedy, "\nexport CUDA_VISIBLE_DEVICES=5,4"));
+}
+
+TEST_CASE("remedies name this machine's nodes and folders, quoted for the shell") {
+    CHECK(contains(desktop().add_h100().remove("dev/nvidia").start_fails(100).findings().at(0).remedy,
+                   "sudo nvidia-modprobe -c 1\n"));
+    Machine stub = desktop().loads("/cuda/stubs/libcuda.so").start_fails(34, 0);
+    CHECK(stub.set("LD_LIBRARY_PATH", "/cuda/stubs/:/my libs").findings().at(0).remedy ==
+          "export LD_LIBRARY_PATH='/my libs'");
+}
+
+TEST_CASE("a node left from before the UVM module was reloaded is found by its major number") {
+    Facts facts = desktop().write("proc/devices", "195 nvidia\n239 nvidia-uvm\n").start_fails(999).read();
+    facts.system.nodes["nvidia-uvm"].major = 239;
+    CHECK(diagnose_install(facts).findings.at(0).id == "unexplained");
+    facts.system.nodes["nvidia-uvm"].major = 511;
+    CHECK(diagnose_install(facts).findings.at(0).id == "uvm-missing");
+}
+
+TEST_CASE("when no rule fits the facts are printed, without the rest of the environment") {
+    const Finding finding =
+        desktop().set("API_TOKEN", "secret").set("CUDA_X", "1").start_fails(999).findings().at(0);
+    for (const char* fact : {"CUDA error 999", "10de:2330", "nvidia_uvm", "nvidiactl", "CUDA_X=1"})
+        CHECK(contains(finding.evidence, fact));
+    CHECK_FALSE(contains(finding.evidence, "secret"));
+}
+
+TEST_CASE("slowness has the figure and the range, and is only a note on a GPU that is busy or shared") {
+    Machine slow = desktop();
+    gpu(slow).flops = 10e12;
+    CHECK(slow.findings().at(0).evidence ==
+          "10000.0 GFLOP/s is 15% of its limit; 33454.1 to 66908.2 GFLOP/s is expected.");
+    const auto share = GENERATE(
+        +[](Readings& gpu) { gpu.before.processes = {4711}; },
+        +[](Readings& gpu) { gpu.computing.processes = 2; },
+        +[](Readings& gpu) { gpu.before.busy_percent = 80; },
+        +[](Readings& gpu) { gpu.before.mig_instances = 7; }, +[](Readings& gpu) { gpu.before.vgpu = true; },
+        +[](Readings& gpu) { gpu.gpu.integrated = true; });
+    share(gpu(slow));
+    CHECK(slow.summary() == "note slow-arithmetic");
+    gpu(slow).memory.tally.wrong = 1;
+    CHECK(slow.summary() == "error wrong-result, note slow-arithmetic");
+}
+
+TEST_CASE("a healthy GPU's rows never hold the word that health scripts look for") {
+    Machine machine = desktop();
+    fixtures::CapturedReport captured;
+    report_gpu(captured.report, gpu(machine));
+    const std::string text = install_summary(machine.read()) + captured.out.str();
+    CHECK(contains(text, "all correct in 448.0 MiB; 2849.5 GB/s, 85% of the limit\n"));
+    CHECK(contains(text, "52.0 GB/s from it, over PCIe 5.0 x16\n"));
+    CHECK_FALSE(contains(shakedown::lowercase(text), "error"));
+
+    gpu(machine).copies.tally.wrong = 1;
+    report_gpu(captured.report, gpu(machine));
+    CHECK(contains(captured.out.str(), "Copies      WRONG DATA"));
+}
