@@ -39,7 +39,7 @@ std::vector<Rung> ladder() {
         rung<GridStride>(6, "grid-stride", "A capped grid, with many inputs per thread"),
         rung<WarpsFirst>(7, "warps-first", "Warps sum first; integers in hardware from SM 80"),
         rung<WarpTile>(8, "warp-tile", "Cooperative groups, with a tile of one warp"),
-        rung<MultiWarpTile>(9, "multi-warp-tile", "Cooperative groups, with a tile of two warps"),
+        rung<MultiWarpTile>(9, "multi-warp-tile", "Cooperative groups, with tiles of two warps, split again"),
         rung<WideLoads>(10, "wide-loads", "16-byte loads, several in flight"),
         rung<OneLaunch>(11, "one-launch", "The last block to end adds the blocks' sums, in order"),
         rung<StreamingLoads>(12, "streaming-loads", "The input is marked as read once, to spare the cache"),

@@ -79,27 +79,21 @@ Result verify_and_time(const std::vector<Rung>& rungs, const std::vector<Plan>& 
 
     const Sums reference = reference_sums(type, n);
     Result result{n, reference.random_values, {}, {}, rotation.cache_figure};
-    std::vector<Sums> sums(rungs.size());
-    const auto judge = [&](std::size_t i) {
-        result.rungs[i].total = sums[i].random_values;
-        result.rungs[i].trial.fault = find_fault(sums[i], reference, type, plans[i]);
-        return !result.rungs[i].trial.fault;
-    };
 
     input.fill_with(SmallIntegers(n));
-    for (std::size_t i = 0; i < rungs.size(); ++i)
+    std::vector<Sums> sums(rungs.size());
+    for (std::size_t i = 0; i < rungs.size(); ++i) {
         sums[i].small_integers = summers[i].sum_from_scratch(input.at(0));
+    }
     if (cub) result.cub.fault = find_exact_fault(cub->sum_from_scratch(input.at(0)), reference, type);
 
     input.fill_with(RandomValues{});
     std::vector<Job> jobs;
-    std::vector<std::size_t> verified;
     for (std::size_t i = 0; i < rungs.size(); ++i) {
-        result.rungs.push_back({rungs[i].id, plans[i], 0, {}});
         sums[i].random_values = summers[i].sum_from_scratch(input.at(0));
-        if (!judge(i)) continue;
-        verified.push_back(i);
-        jobs.emplace_back([&, i](std::uint64_t turn) { summers[i].start(input.at(turn)); });
+        const auto fault = find_fault(sums[i], reference, type, plans[i]);
+        result.rungs.push_back({rungs[i].id, plans[i], sums[i].random_values, {fault, std::nullopt}});
+        if (!fault) jobs.emplace_back([&, i](std::uint64_t turn) { summers[i].start(input.at(turn)); });
     }
     const bool time_cub = cub && !result.cub.fault;
     if (time_cub) jobs.emplace_back([&](std::uint64_t turn) { cub->start(input.at(turn)); });
@@ -108,10 +102,12 @@ Result verify_and_time(const std::vector<Rung>& rungs, const std::vector<Plan>& 
     const std::vector<double> seconds = options.shmoo ? time_jobs(jobs, nullptr, 3) : time_jobs(jobs);
     if (time_cub) result.cub.seconds = seconds.back();
     // Timed sums run back to back, which can bring out a race that a lone sum does not.
-    for (std::size_t job = 0; job < verified.size(); ++job) {
-        const std::size_t i = verified[job];
-        sums[i].random_values = summers[i].total();
-        if (judge(i)) result.rungs[i].trial.seconds = seconds[job];
+    for (std::size_t i = 0, job = 0; i < rungs.size(); ++i) {
+        Trial& trial = result.rungs[i].trial;
+        if (trial.fault) continue;
+        trial.fault = find_repeat_fault(sums[i].random_values, summers[i].total(), type);
+        if (!trial.fault) trial.seconds = seconds[job];
+        ++job;
     }
     return result;
 }

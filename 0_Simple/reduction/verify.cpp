@@ -123,6 +123,12 @@ std::optional<std::string> find_fault(const Sums& result, const Sums& reference,
         allowed);
 }
 
+std::optional<std::string> find_repeat_fault(Total first, Total again, Type type) {
+    if (again == first) return std::nullopt;
+    return format("The same values gave %s at first, and %s while being timed.",
+                  total_text(first, type).c_str(), total_text(again, type).c_str());
+}
+
 std::string total_text(Total total, Type type) {
     if (type == Type::int32) return format("%.0Lf", total);
     const int digits = type == Type::float32 ? std::numeric_limits<float>::max_digits10

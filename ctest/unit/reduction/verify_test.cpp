@@ -164,6 +164,12 @@ TEST_CASE("the rounding bound stays tight for any size and geometry") {
     }
 }
 
+TEST_CASE("a repeated sum must match to the last bit") {
+    CHECK_FALSE(find_repeat_fault(0.1F, 0.1F, Type::float32));
+    CHECK(find_repeat_fault(0.1F, std::nextafter(0.1F, 1.0F), Type::float32));
+    CHECK(find_repeat_fault(0.1F, NAN, Type::float32));
+}
+
 TEST_CASE("totals are printed with all their digits and no exponent") {
     CHECK(total_text(-9'007'199'254'740'993.0L, Type::int32) == "-9007199254740993");
     CHECK(total_text(0.5F, Type::float32) == "0.500000000");
