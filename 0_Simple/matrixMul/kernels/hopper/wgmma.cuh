@@ -32,8 +32,7 @@ __device__ inline int swizzled(int row, int column) {
 // A thread's share of its warpgroup's 64 rows of C.
 template <int columns = wide>
 struct Sums {
-    float value[group_rows * columns / group_threads];
-    bool started = false;  // the first wgmma overwrites the values, which saves clearing them
+    float value[group_rows * columns / group_threads] = {};
 
     // Calls visit(row, column, left, right) for each pair of neighbours that the thread holds among
     // `count` columns from `first`. Rows count from the top of the warp's 16.
@@ -92,16 +91,14 @@ __device__ inline std::uint64_t describe_operand(const void* start) {
 #define SUMS_32(i) SUMS_16(i), SUMS_16((i) + 16)
 #define TEN(tens) "%" #tens "0,%" #tens "1,%" #tens "2,%" #tens "3,%" #tens "4,%" \
                   #tens "5,%" #tens "6,%" #tens "7,%" #tens "8,%" #tens "9,"
-// The closing numbers say: negate neither A nor B, A's rows run along k, and B's across it.
-#define WGMMA(shape, sum_names, a_and_b, add_to_sums, ...) HOPPER_ASM( \
-    "{ .reg .pred add; setp.ne.b32 add, " add_to_sums ", 0;" \
-    "  wgmma.mma_async.sync.aligned." shape " {" sum_names "}, " a_and_b ", add, 1, 1, 0, 1; }" \
-    : __VA_ARGS__ : "l"(a), "l"(b), "r"(static_cast<int>(sums.started)))
-#define WGMMA_64(types) WGMMA("m64n64k16.f32" types, TEN() TEN(1) TEN(2) "%30,%31", "%32, %33", "%34", SUMS_32(0))
-#define WGMMA_256(types) WGMMA("m64n256k16.f32" types, \
-    TEN() TEN(1) TEN(2) TEN(3) TEN(4) TEN(5) TEN(6) TEN(7) TEN(8) TEN(9) TEN(10) TEN(11) \
-    "%120,%121,%122,%123,%124,%125,%126,%127", "%128, %129", "%130", \
-    SUMS_32(0), SUMS_32(32), SUMS_32(64), SUMS_32(96))
+// The closing numbers say: add to the sums, negate neither A nor B, A's rows run along k, B's across it.
+#define WGMMA_64(types) HOPPER_ASM( \
+    "wgmma.mma_async.sync.aligned.m64n64k16.f32" types " {" TEN() TEN(1) TEN(2) "%30,%31}," \
+    "%32, %33, 1, 1, 1, 0, 1;" : SUMS_32(0) : "l"(a), "l"(b))
+#define WGMMA_256(types) HOPPER_ASM( \
+    "wgmma.mma_async.sync.aligned.m64n256k16.f32" types " {" TEN() TEN(1) TEN(2) TEN(3) TEN(4) TEN(5) \
+    TEN(6) TEN(7) TEN(8) TEN(9) TEN(10) TEN(11) "%120,%121,%122,%123,%124,%125,%126,%127}," \
+    "%128, %129, 1, 1, 1, 0, 1;" : SUMS_32(0), SUMS_32(32), SUMS_32(64), SUMS_32(96) : "l"(a), "l"(b))
 // clang-format on
 
 // sums += a x b, over 16 of k.
@@ -113,7 +110,6 @@ __device__ void wgmma(Sums<columns>& sums, std::uint64_t a, std::uint64_t b) {
     if constexpr (columns == wide && !fp16) WGMMA_256(".bf16.bf16");
     if constexpr (columns == box_width && fp16) WGMMA_64(".f16.f16");
     if constexpr (columns == box_width && !fp16) WGMMA_64(".bf16.bf16");
-    sums.started = true;
 }
 
 // Starts adding the stage's product to the sums. Neither may be touched until a wait has covered it.
