@@ -48,12 +48,13 @@ const Flag& find_flag(const std::vector<Flag>& flags, const std::string& typed) 
     const std::string key = name_key(typed);
     const std::string wanted = key == "h" || key == "?" ? "help" : key;
     const auto distance = [&](const Flag& flag) { return edit_distance(wanted, name_key(flag.name)); };
-    const Flag& nearest = *std::min_element(
+    const auto nearest = std::min_element(
         flags.begin(), flags.end(), [&](const Flag& a, const Flag& b) { return distance(a) < distance(b); });
-    if (distance(nearest) > 0 || starts_with(typed, "---")) {
-        throw usage_refusal("Unknown flag '" + typed + "'. The nearest known one is --" + nearest.name + ".");
+    if (distance(*nearest) > 0 || starts_with(typed, "---")) {
+        throw usage_refusal("Unknown flag '" + typed + "'. The nearest known one is --" + nearest->name +
+                            ".");
     }
-    return nearest;
+    return *nearest;
 }
 
 // A negative number is taken as a value, so that it is refused as one.
@@ -66,7 +67,8 @@ const Flag& apply_next_flag(const std::vector<Flag>& flags, const std::vector<st
                             std::size_t& next) {
     const std::string& word = words[next++];
     const std::size_t equals = word.find('=');
-    const Flag& flag = find_flag(flags, word.substr(0, equals));
+    const std::string typed = word.substr(0, equals);
+    const Flag& flag = find_flag(flags, typed);
 
     std::string value = "yes";
     if (equals != std::string::npos) {
