@@ -30,7 +30,8 @@ Flag link_rate_flag(double& bytes_per_second) {
                 double rate = 0;
                 const char* const end = std::from_chars(value.data(), last, rate).ptr;
                 const std::string unit = lowercase(trim(std::string(end, last)));
-                if (!(rate > 0 && rate <= 1e4) || !(unit.empty() || unit == "gb/s"))
+                const bool in_range = rate > 0 && rate <= 1e4;  // false for NaN
+                if (!in_range || (!unit.empty() && unit != "gb/s"))
                     throw std::invalid_argument("expected GB/s, above 0 and up to 10000, such as 48 or 11.5");
                 bytes_per_second = rate * 1e9;
             }};

@@ -39,7 +39,7 @@ void DeviceCheck::collect(Check& total) {
 }
 
 void DeviceCheck::reset() {
-    const Tally empty;
+    const Tally empty{};
     CUDA_CHECK(cudaMemcpy(tally_.data(), &empty, sizeof empty, cudaMemcpyHostToDevice));
     expected_ = 0;
 }

@@ -21,8 +21,9 @@ static __global__ void check_pattern(const std::uint64_t* words, std::uint64_t c
     unsigned long long checked = 0;
     unsigned long long wrong = 0;
     for (std::uint64_t i = blockIdx.x * blockDim.x + threadIdx.x; i < count; i += stride, ++checked) {
-        if (words[i] == pattern_word(pass, first_index + i)) continue;
-        if (wrong++ == 0) atomicMin(&tally->first_wrong, static_cast<unsigned long long>(first_index + i));
+        const unsigned long long index = first_index + i;
+        if (words[i] == pattern_word(pass, index)) continue;
+        if (wrong++ == 0) atomicMin(&tally->first_wrong, index);
     }
     // Counting in registers leaves one or two atomics per thread, however many words it read.
     atomicAdd(&tally->checked, checked);

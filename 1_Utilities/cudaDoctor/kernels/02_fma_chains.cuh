@@ -9,11 +9,11 @@ namespace cuda_doctor {
 
 // Every warp does the same work, so the host has to compute only 32 answers to check all of them.
 static __global__ void run_chains(int steps, const std::uint32_t* expected, Tally* tally) {
+    const unsigned long long thread = blockIdx.x * blockDim.x + threadIdx.x;
     const unsigned lane = threadIdx.x % shakedown::warp_size;
     if (chain_digest(lane, steps) != expected[lane]) {
         atomicAdd(&tally->wrong, 1ULL);
-        atomicMin(&tally->first_wrong,
-                  static_cast<unsigned long long>(blockIdx.x * blockDim.x + threadIdx.x));
+        atomicMin(&tally->first_wrong, thread);
     }
     atomicAdd(&tally->checked, 1ULL);
 }

@@ -49,7 +49,7 @@ Findings missing_nodes(const Facts& facts) {
         command += " && sudo nvidia-smi";
     }
     if (missing.empty() || (in_container(facts) && !in_doubt(facts))) return {};
-    return {Finding{"device-nodes-missing", severity_of(facts, true),
+    return {Finding{"device-nodes-missing", in_doubt(facts) ? Severity::error : Severity::warning,
                     "The driver is loaded, but its device nodes have not been created.",
                     "Missing: " + shakedown::join(missing, ", ") + "." + why_not_created(system),
                     in_container(facts)

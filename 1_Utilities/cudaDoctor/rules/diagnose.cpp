@@ -1,6 +1,7 @@
 // Asks the families of rules in the order in which things have to work, and stops asking about a layer when
 // the one under it is broken: what would be found there is a consequence, and no further cause.
 #include <algorithm>
+#include <iterator>
 
 #include "../report.hpp"
 #include "questions.hpp"
@@ -96,9 +97,12 @@ Findings in_reading_order(const Findings& findings) {
             twin->evidence += "\n" + finding.evidence;
         }
     }
-    std::stable_sort(merged.begin(), merged.end(),
-                     [](const Finding& a, const Finding& b) { return a.severity < b.severity; });
-    return merged;
+    Findings ordered;
+    for (const Severity severity : {Severity::error, Severity::warning, Severity::note}) {
+        std::copy_if(merged.begin(), merged.end(), std::back_inserter(ordered),
+                     [&](const Finding& finding) { return finding.severity == severity; });
+    }
+    return ordered;
 }
 
 bool has_error(const Findings& findings) {

@@ -10,7 +10,7 @@ Findings module_rules(const Facts& facts) {
     // Without the list of modules, it takes a failure on a machine with an unbound card to conclude anything.
     const bool card_waits =
         !facts.system.bus.gpus.empty() && gpu_nodes(facts).empty() && !in_container(facts);
-    if (kernel.modules.empty() && !(start_status(facts) == cudaErrorNoDevice && card_waits)) return {};
+    if (kernel.modules.empty() && (start_status(facts) != cudaErrorNoDevice || !card_waits)) return {};
 
     const std::string not_loaded = kernel.modules.empty() ? "There is no /proc/driver/nvidia/version."
                                                           : "/proc/modules does not list nvidia.";

@@ -4,7 +4,7 @@
 namespace cuda_doctor {
 namespace {
 
-const std::string pass_a_gpu_in =
+constexpr const char* pass_a_gpu_in =
     "Start the container with a GPU:\n"
     "docker run --gpus all ...\n"
     "podman run --device nvidia.com/gpu=all ...\n"
@@ -47,12 +47,12 @@ Findings container_rules(const Facts& facts) {
     const System& system = facts.system;
     const std::string container = "This is a container: " + container_sign(facts) + ".\n";
     if (libcuda_missing(facts)) {
-        return {Finding{"container-no-driver", Severity::error,
-                        "The container was started without the host's NVIDIA driver.",
-                        container + facts.libcuda.error + "\n" +
-                            variable_text(facts, "NVIDIA_VISIBLE_DEVICES") + ", and " +
-                            variable_text(facts, "NVIDIA_DRIVER_CAPABILITIES") + ".",
-                        pass_a_gpu_in + "\nIf NVIDIA_DRIVER_CAPABILITIES is set, it must include compute."}};
+        return {Finding{
+            "container-no-driver", Severity::error,
+            "The container was started without the host's NVIDIA driver.",
+            container + facts.libcuda.error + "\n" + variable_text(facts, "NVIDIA_VISIBLE_DEVICES") +
+                ", and " + variable_text(facts, "NVIDIA_DRIVER_CAPABILITIES") + ".",
+            std::string(pass_a_gpu_in) + "\nIf NVIDIA_DRIVER_CAPABILITIES is set, it must include compute."}};
     }
     // A host without the module has no nodes to pass in, which is for the module's rules to say.
     const bool host_lacks_module =

@@ -50,10 +50,6 @@ bool in_doubt(const Facts& facts) {
     return cuda_failed(facts) || facts.system.snapshot;
 }
 
-Severity severity_of(const Facts& facts, bool affects_every_gpu) {
-    return affects_every_gpu && in_doubt(facts) ? Severity::error : Severity::warning;
-}
-
 bool has_ordinary_driver(const Facts& facts) {
     return !facts.system.wsl && !facts.system.tegra;
 }

@@ -28,9 +28,6 @@ cudaError_t start_status(const Facts& facts);
 // Whether the files may hold the reason why there is no usable GPU.
 bool in_doubt(const Facts& facts);
 
-// An error if the fault leaves no GPU, and a warning if others still work.
-Severity severity_of(const Facts& facts, bool affects_every_gpu);
-
 // WSL and Jetson have neither GPUs on the PCI bus nor the usual module and nodes.
 bool has_ordinary_driver(const Facts& facts);
 

@@ -10,6 +10,9 @@ constexpr double least_memory_share = 0.55;
 constexpr double least_arithmetic_share = 0.5;
 constexpr double least_share_at_power_limit = 0.3;
 
+// Heat builds up over minutes, so after a burn-in it shows in the clock and not in the rate timed before.
+constexpr double least_clock_share_when_hot = 0.8;
+
 std::string range_text(double rate, double limit, double least_share, double scale, const char* unit) {
     return format("%.1f %s is %.0f%% of its limit; %.1f to %.1f %s is expected.", rate / scale, unit,
                   100 * rate / limit, least_share * limit / scale, limit / scale, unit);
@@ -52,7 +55,11 @@ Findings speed_rules(const Facts& facts, const Readings& readings) {
     const bool emergency = (limits & (hardware_slowdown | hardware_thermal_slowdown | power_brake)) != 0;
     const bool held_down =
         !arithmetic.empty() && shared.empty() && !clock_limit_text(readings.computing).empty();
-    if (emergency || held_down) return {throttled(readings, arithmetic.empty() ? "" : "\n" + arithmetic)};
+    const auto& clock_mhz = readings.computing.clock_mhz;
+    const bool overheats = (limits & thermal_slowdown) != 0 && clock_mhz &&
+                           *clock_mhz * 1e3 < least_clock_share_when_hot * gpu.clock_khz;
+    if (emergency || held_down || overheats)
+        return {throttled(readings, arithmetic.empty() ? "" : "\n" + arithmetic)};
     if (!arithmetic.empty())
         findings.push_back(Finding{"slow-arithmetic", severity, "The arithmetic of " + label(gpu) + ending,
                                    arithmetic, remedy});

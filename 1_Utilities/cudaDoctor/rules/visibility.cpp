@@ -9,7 +9,7 @@ namespace {
 
 using shakedown::starts_with;
 
-const std::string visible_devices = "CUDA_VISIBLE_DEVICES";
+constexpr const char* visible_devices = "CUDA_VISIBLE_DEVICES";
 
 // The UUID of each GPU that this process could be shown, empty where it is unknown.
 std::vector<std::string> available_gpus(const Facts& facts) {
@@ -55,13 +55,14 @@ Finding hides(const Facts& facts, const std::string& entry, bool hides_all, std:
                                   : "CUDA stops reading the list at " + shell_word(entry) + ".";
     return Finding{
         "visible-devices-hides", hides_all ? Severity::error : Severity::warning,
-        visible_devices + (hides_all ? " hides every GPU." : " shows fewer GPUs than it names."),
+        hides_all ? "CUDA_VISIBLE_DEVICES hides every GPU."
+                  : "CUDA_VISIBLE_DEVICES shows fewer GPUs than it names.",
         variable_text(facts, visible_devices) + "\n" + fault +
             (available == 0 ? "" : " CUDA could show " + counted(available, "GPU") + ", numbered from 0."),
-        in_batch_job(facts)
-            ? "The scheduler sets it, so ask that for GPUs. With Slurm:\n"
-              "srun --gpus=1 cudaDoctor"
-            : "List indices or UUIDs with commas between them, or show every GPU:\nunset " + visible_devices};
+        in_batch_job(facts) ? "The scheduler sets it, so ask that for GPUs. With Slurm:\n"
+                              "srun --gpus=1 cudaDoctor"
+                            : "List indices or UUIDs with commas between them, or show every GPU:\nunset "
+                              "CUDA_VISIBLE_DEVICES"};
 }
 
 Findings after_failure(const Facts& facts, const std::vector<std::string>& entries) {
@@ -79,9 +80,9 @@ Findings after_failure(const Facts& facts, const std::vector<std::string>& entri
     }
     if (distinct.empty()) return {hides(facts, entries.front(), true, uuids.size())};
     if (repeated.empty()) return {};
-    return {Finding{"visible-devices-duplicate", Severity::error, visible_devices + " names a GPU twice.",
+    return {Finding{"visible-devices-duplicate", Severity::error, "CUDA_VISIBLE_DEVICES names a GPU twice.",
                     variable_text(facts, visible_devices) + " repeats " + repeated + ".",
-                    "export " + visible_devices + "=" + shell_word(shakedown::join(distinct, ","))}};
+                    "export CUDA_VISIBLE_DEVICES=" + shell_word(shakedown::join(distinct, ","))}};
 }
 
 // Here CUDA's own count says how far it read.
@@ -94,10 +95,10 @@ Findings after_success(const Facts& facts, std::vector<std::string> entries) {
         if (i >= shown || cut_short) return {hides(facts, entries[i], false, available)};
     }
     if (shown >= available) return {};
-    return {Finding{
-        "visible-devices-subset", Severity::note, "Only the GPUs in " + visible_devices + " are tested.",
-        variable_text(facts, visible_devices) + format(" shows %zu of %zu GPUs.", shown, available),
-        "To test them all:\nunset " + visible_devices}};
+    return {
+        Finding{"visible-devices-subset", Severity::note, "Only the GPUs in CUDA_VISIBLE_DEVICES are tested.",
+                variable_text(facts, visible_devices) + format(" shows %zu of %zu GPUs.", shown, available),
+                "To test them all:\nunset CUDA_VISIBLE_DEVICES"}};
 }
 
 Findings order_rule(const Facts& facts) {

@@ -15,7 +15,7 @@ inline void copy_at(Machine& machine, double rate, shakedown::PcieLink link = {5
 }
 
 // clang-format off
-inline const std::vector<Case> health_cases = {
+inline std::vector<Case> health_cases() { return {
     {"error compute-mode", desktop,
      [](Machine& m) { gpu(m.gpu_fails(46)).compute_mode = cudaComputeModeExclusiveProcess; },
      [](Machine& m) { gpu(m).compute_mode = cudaComputeModeDefault; }, "error unexplained"},
@@ -82,6 +82,9 @@ inline const std::vector<Case> health_cases = {
     {"warning throttled", desktop,
      [](Machine& m) { gpu(m).computing.clock_limits = thermal_slowdown, gpu(m).flops = 20e12; },
      [](Machine& m) { gpu(m).flops = 60e12; }, ""},
+    {"warning throttled", desktop,  // by the end of a burn-in
+     [](Machine& m) { gpu(m).computing.clock_limits = thermal_slowdown, gpu(m).computing.clock_mhz = 1500; },
+     [](Machine& m) { gpu(m).computing.clock_limits = power_cap; }, ""},
     {"warning pcie-link-degraded", desktop,
      [](Machine& m) { copy_at(m, 13e9, {5, 4}); },
      [](Machine& m) { gpu(m).placement.hops[0].port_best = {5, 4}; }, "note pcie-link-degraded"},
@@ -97,7 +100,7 @@ inline const std::vector<Case> health_cases = {
     {"error link-below-minimum", desktop,
      [](Machine& m) { m.least_link_rate = 48e9, gpu(m).download_bytes_per_second = 47.9e9; },
      [](Machine& m) { gpu(m).download_bytes_per_second = 48e9; }, ""},
-};
+}; }
 // clang-format on
 
 }  // namespace modelled

@@ -13,13 +13,13 @@ struct Case {
     const char* instead;          // all that the near miss gives
 };
 
-inline const std::string secure_boot =
+inline constexpr const char* secure_boot =
     "sys/firmware/efi/efivars/SecureBoot-8be4df61-93ca-11d2-aa0d-00e098032b8c";
-inline const std::string hmm_off = "sys/module/nvidia_uvm/parameters/uvm_disable_hmm";
-inline const std::string visible = "CUDA_VISIBLE_DEVICES";
+inline constexpr const char* hmm_off = "sys/module/nvidia_uvm/parameters/uvm_disable_hmm";
+inline constexpr const char* visible = "CUDA_VISIBLE_DEVICES";
 
 // clang-format off
-inline const std::vector<Case> install_cases = {
+inline std::vector<Case> install_cases() { return {
     {"error no-gpu-hardware", container,
      [](Machine& m) { m.without_module().without_libcuda().remove(first_card).remove(second_card); },
      [](Machine& m) { m.add_card(first_card, "0x2330", "nvidia"); }, "error container-no-driver"},
@@ -143,7 +143,7 @@ inline const std::vector<Case> install_cases = {
     {"warning glibc-too-new", desktop,
      [](Machine& m) { m.facts.toolchain.glibc_minor = 42; },
      [](Machine& m) { m.facts.toolchain.glibc_minor = 41; }, ""},
-};
+}; }
 // clang-format on
 
 }  // namespace modelled

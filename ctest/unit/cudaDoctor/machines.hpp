@@ -14,6 +14,7 @@ namespace modelled {
 using namespace cuda_doctor;
 using shakedown::Gpu;
 
+// NOLINTBEGIN(bugprone-throwing-static-initialization): as strings, they can be joined with +
 inline const std::string first_card = "sys/bus/pci/devices/0000:30:00.0/";
 inline const std::string second_card = "sys/bus/pci/devices/0000:31:00.0/";
 inline const std::string modules_dep = "lib/modules/6.8.0-60-generic/modules.dep";
@@ -24,6 +25,7 @@ inline const std::string open_module =
 inline const std::string proprietary_module =
     "NVRM version: NVIDIA UNIX x86_64 Kernel Module  580.178.04  Tue Sep 19 19:17:35 UTC 2026\n";
 inline const Library host_libcuda = {"/usr/lib/libcuda.so.1", "/usr/lib/libcuda.so.580.178.04", ""};
+// NOLINTEND(bugprone-throwing-static-initialization)
 
 inline Readings healthy_readings(const Gpu& gpu) {
     Readings readings;

@@ -11,11 +11,9 @@ using shakedown::contains;
 
 namespace {
 
-const std::filesystem::path project = std::filesystem::path(__FILE__).parent_path() / "../../..";
-
 std::vector<Case> all_cases() {
-    std::vector<Case> cases = install_cases;
-    cases.insert(cases.end(), health_cases.begin(), health_cases.end());
+    std::vector<Case> cases = install_cases();
+    for (const Case& item : health_cases()) cases.push_back(item);
     return cases;
 }
 
@@ -48,6 +46,7 @@ TEST_CASE("each fault gives its one finding, and its near miss does not") {
 }
 
 TEST_CASE("the rules, the modelled machines and docs/troubleshooting.md have the same ids") {
+    const auto project = std::filesystem::path(__FILE__).parent_path() / "../../..";
     // These two come from common/, for a call that fails.
     std::set<std::string> in_rules = {"no-kernel-image", "gpu-too-old-for-toolkit"};
     for (const auto& file : entries_of(project / "1_Utilities/cudaDoctor/rules"))
