@@ -22,5 +22,7 @@ list(TRANSFORM CMAKE_CUDA_ARCHITECTURES REPLACE "^90-real$" "90a-real" OUTPUT_VA
 list(REMOVE_DUPLICATES architectures)
 add_library(matrixMul_tensor OBJECT ladder_tensor.cu)
 set_target_properties(matrixMul_tensor PROPERTIES CUDA_ARCHITECTURES "${architectures}")
+# g++ would remark on an ABI change of 2011 at every tensor map.
+target_compile_options(matrixMul_tensor PRIVATE -Xcompiler=-Wno-psabi)
 target_link_libraries(matrixMul_tensor PRIVATE shakedown_common)
 target_link_libraries(matrixMul PRIVATE matrixMul_tensor)

@@ -19,7 +19,7 @@ Selection select_rungs(const std::vector<Rung>& ladder, const shakedown::KernelC
     Selection selection;
     for (const Rung& rung : ladder) {
         if (!takes(rung, type) || (choice.number && choice.number != rung.name.number)) continue;
-        if (by_default && rung.method == Method::split) continue;
+        if (by_default && (rung.method == Method::split || present < rung.pays_from)) continue;
         (missing_hardware(rung, type, present).empty() ? selection.runnable : selection.waived)
             .push_back(rung);
     }

@@ -26,6 +26,8 @@ struct Rung {
     // Enqueues the whole product, and returns the threads per block of its main kernel.
     unsigned (*launch)(const Operands&) = nullptr;
     std::uint64_t (*workspace_bytes)(Shape) = nullptr;
+    // Below this level it runs, but slower than the rung before.
+    TensorCores pays_from = TensorCores::none;
 };
 
 std::vector<Rung> fp32_rungs();
@@ -44,7 +46,7 @@ struct Selection {
     std::vector<Rung> waived;
 };
 
-// The default is the highest rung that runs, and for fp32 one in true fp32.
+// The default is the highest rung that runs and pays, and for fp32 one in true fp32.
 Selection select_rungs(const std::vector<Rung>& ladder, const shakedown::KernelChoice& choice, Type type,
                        TensorCores present);
 

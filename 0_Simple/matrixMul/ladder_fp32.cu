@@ -12,6 +12,7 @@ namespace matmul {
 
 std::vector<Rung> fp32_rungs() {
     constexpr Method method = Method::fp32_cores;
+    constexpr TensorCores sm_80 = TensorCores::bf16;  // which also brought asynchronous copies
     return {
         {{1, "naive", "fp32: one thread for each element of C"}, method, naive::launch},
         {{2, "coalesced", "fp32: neighbouring threads read neighbouring floats"}, method, coalesced::launch},
@@ -19,7 +20,11 @@ std::vector<Rung> fp32_rungs() {
         {{4, "register-tiles", "fp32: a thread keeps 8x8 sums in registers"}, method, register_tiles::launch},
         {{5, "vector-loads", "fp32: four floats for each load"}, method, vector_loads::launch},
         {{6, "warp-tiles", "fp32: a compact tile for each warp"}, method, warp_tiles::launch},
-        {{7, "pipelined", "fp32: copies run ahead of the arithmetic"}, method, pipelined::launch},
+        {{7, "pipelined", "fp32: copies run ahead of the arithmetic"},
+         method,
+         pipelined::launch,
+         nullptr,
+         sm_80},
     };
 }
 

@@ -13,7 +13,7 @@ namespace {
 
 std::vector<Rung> small_ladder() {
     return {{{3, "shared-tiles", ""}, Method::fp32_cores},
-            {{7, "pipelined", ""}, Method::fp32_cores},
+            {{7, "pipelined", ""}, Method::fp32_cores, nullptr, nullptr, TensorCores::bf16},
             {{8, "tensor-cores", ""}, Method::tensor_cores},
             {{9, "wgmma", ""}, Method::hopper},
             {{14, "split", ""}, Method::split}};
@@ -77,7 +77,9 @@ TEST_CASE("impossible shapes and kernels are refused with the reason") {
 
 TEST_CASE("the default is the highest rung that the GPU runs, and true fp32 for fp32") {
     CHECK(selected({}, TensorCores::hopper) == "7 |");
-    CHECK(selected({}, TensorCores::none) == "7 |");
+    CHECK(selected({}, TensorCores::bf16) == "7 |");
+    CHECK(selected({}, TensorCores::fp16) == "3 |");
+    CHECK(selected({"--kernel=7"}, TensorCores::none) == "7 |");
     CHECK(selected({"--type=bf16"}, TensorCores::hopper) == "9 |");
     CHECK(selected({"--type=bf16"}, TensorCores::bf16) == "8 |");
     CHECK(selected({"--type=fp16"}, TensorCores::fp16) == "8 |");
