@@ -33,6 +33,10 @@ std::string likely_cause(const CudaError& error, const Build& build) {
     case cudaErrorJitCompilerNotFound:
     case cudaErrorJitCompilationDisabled:
         return "this build has no machine code for the GPU, and the driver could not compile its PTX";
+    case cudaErrorInvalidValue:
+    case cudaErrorInvalidConfiguration:
+    case cudaErrorLaunchOutOfResources:
+        return "the program asked for more than the GPU allows, such as too many threads in a block";
     case cudaErrorECCUncorrectable: return "the GPU's memory is faulty";
     case cudaErrorLaunchTimeout: return "a kernel ran too long for a GPU that drives a display";
     case cudaErrorIllegalAddress:
