@@ -69,3 +69,9 @@ test_cublas_can_be_left_out() {
     succeeds cat build/CMakeFiles/matrixMul.dir/link.txt
     never_says libcublas
 }
+
+test_a_broken_mpi_is_left_out() {
+    script path/mpicxx '[[ $* == -* ]] && echo -I/no/such/include -L/no/such/lib -lmpi'
+    succeeds cmake -S "$SOURCE_DIR/2_MultiGPU/MonteCarloMultiGPU" -B build "-DCUDA_PATH=$REAL_NVCC"
+    says 'built without MPI'
+}
