@@ -115,6 +115,7 @@ struct NvmlGpu {
     std::string uuid;
     std::optional<int> mig_instances;  // none unless MIG is on
     bool fabric_incomplete = false;
+    bool passed_through = false;  // whole, to a virtual machine
     bool vgpu = false;
     bool unlicensed = false;
     bool display_active = false;

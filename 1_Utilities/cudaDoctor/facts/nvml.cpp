@@ -60,6 +60,7 @@ struct Licences {
 constexpr int function_not_found = 13;
 constexpr int fabric_not_supported = 0;
 constexpr int fabric_completed = 3;
+constexpr unsigned passthrough_guest = 1;
 constexpr unsigned vgpu_guest = 2;
 constexpr int corrected_errors = 0;
 constexpr int uncorrected_errors = 1;
@@ -181,7 +182,9 @@ void Nvml::read_sharing(Device device, NvmlGpu& gpu) const {
         }
     }
 
-    gpu.vgpu = get<unsigned>("nvmlDeviceGetVirtualizationMode", device) == vgpu_guest;
+    const auto virtualisation = get<unsigned>("nvmlDeviceGetVirtualizationMode", device);
+    gpu.passed_through = virtualisation == passthrough_guest;
+    gpu.vgpu = virtualisation == vgpu_guest;
     if (!gpu.vgpu) return;
     const auto licences = get<Licences>("nvmlDeviceGetGridLicensableFeatures_v4", device);
     gpu.unlicensed = licences && licences->supported != 0 &&

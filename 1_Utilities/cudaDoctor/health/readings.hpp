@@ -72,6 +72,9 @@ struct Readings {
     [[nodiscard]] double best_copy_rate() const {
         return std::max(upload_bytes_per_second, download_bytes_per_second).value_or(0);
     }
+    [[nodiscard]] double worst_copy_rate() const {
+        return std::min(upload_bytes_per_second, download_bytes_per_second).value_or(0);
+    }
     [[nodiscard]] bool sound() const {
         return !failure && memory.passed() && arithmetic.passed() && copies.passed();
     }

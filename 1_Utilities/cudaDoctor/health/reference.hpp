@@ -31,7 +31,7 @@ HOST_DEVICE inline std::uint32_t chain_digest(unsigned lane, int steps) {
     for (int chain = 0; chain < chains_per_thread; ++chain)
         x[chain] = static_cast<float>(lane * chains_per_thread + chain + 1) / 256;
 #ifdef __CUDA_ARCH__
-#pragma unroll 32  // or counting the loop would take a ninth of the issue slots or more
+#pragma unroll 32  // or the instructions that count the loop would displace multiply-adds
 #endif
     for (int step = 0; step < steps; ++step) {
         for (float& value : x) value = fmaf(value, value, -1.9F);

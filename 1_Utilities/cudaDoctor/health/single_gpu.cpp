@@ -1,4 +1,5 @@
 // The tests that every run makes, on one GPU.
+#include "../rules/rules.hpp"
 #include "common/device.hpp"
 #include "common/timing.hpp"
 #include "reference.hpp"
@@ -14,6 +15,7 @@ namespace {
 constexpr std::uint64_t quick_passes = 2;
 constexpr std::uint64_t thorough_passes = 8;
 constexpr std::uint64_t most_pinned_bytes = 64 << 20;
+constexpr int most_link_tries = 3;
 constexpr double sampling_seconds = 0.1;  // a load that outlasts the questions asked during it
 
 void open_gpu(Readings& readings) {
@@ -78,8 +80,11 @@ void test_link(Readings& readings, MemoryLoad& load, const Options& options, con
     load.enqueue_check_of_copy(lower + count, count, 1);
     load.collect(readings.copies);
     readings.copies.add(count, check_pattern_on_host(host.data(), count, 1));
-    readings.download_bytes_per_second = static_cast<double>(bytes) / seconds[0];
-    readings.upload_bytes_per_second = static_cast<double>(bytes) / seconds[1];
+    const auto keep_best = [&](std::optional<double>& rate, double copy_seconds) {
+        rate = std::max(rate.value_or(0), static_cast<double>(bytes) / copy_seconds);
+    };
+    keep_best(readings.download_bytes_per_second, seconds[0]);
+    keep_best(readings.upload_bytes_per_second, seconds[1]);
 }
 
 }  // namespace
@@ -119,7 +124,11 @@ Readings test_gpu(const Gpu& gpu, const Options& options, const Nvml& nvml, cons
         });
     }
     test("timing the memory of", [&] { time_memory(readings, *load); });
-    test("testing the link of", [&] { test_link(readings, *load, options, nvml); });
+    // The host's other work slows copies for a moment, and a bad link slows them every time.
+    for (int tries = 0; tries < most_link_tries; ++tries) {
+        test("testing the link of", [&] { test_link(readings, *load, options, nvml); });
+        if (!copies_look_slow(readings, options.least_link_bytes_per_second)) break;
+    }
 
     step("releasing " + label(gpu), [&] {
         load.reset();

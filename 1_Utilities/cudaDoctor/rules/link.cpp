@@ -9,6 +9,8 @@ using namespace shakedown;
 
 // Packet headers take 10% to 20% of a link. Cloud providers' node checks fail a copy at 63% to 76% of it.
 constexpr double least_link_share = 0.6;
+// Other guests share a virtual machine's bus and memory unseen. A healthy H100 in one has dipped to 54%.
+constexpr double least_link_share_in_guest = 0.3;
 constexpr unsigned most_replays = 80;  // DCGM's limit for its own PCIe test
 
 bool is_below(PcieLink link, PcieLink other) {
@@ -72,11 +74,15 @@ bool runs_far_away(const Placement& placement) {
            lists_overlap(placement.numa_node, placement.allowed_nodes) == false;
 }
 
-// Empty unless even the faster direction is too slow for the narrowest link on the way.
-std::string slow_copies_text(const Facts& facts, const Readings& readings, PcieLink link) {
+PcieLink narrowest_link(const Facts& facts, const Readings& readings, PcieLink link) {
     for (const Hop& hop : hops_of(facts, readings, link)) {
         if (bytes_per_second(hop.current) < bytes_per_second(link)) link = hop.current;
     }
+    return link;
+}
+
+// Empty unless even the faster direction is too slow.
+std::string slow_copies_text(const Readings& readings, PcieLink link) {
     const double limit = bytes_per_second(link);
     const double rate = readings.best_copy_rate();
     if (rate >= least_link_share * limit) return "";
@@ -84,17 +90,35 @@ std::string slow_copies_text(const Facts& facts, const Readings& readings, PcieL
                   describe(link).c_str(), least_link_share * limit / 1e9, limit / 1e9);
 }
 
+std::string excuse_for_slow_copies(const Facts& facts, const Readings& readings, PcieLink link) {
+    if (facts.nvml.confidential) return "confidential computing encrypts them";
+    if (readings.before.passed_through &&
+        readings.best_copy_rate() >= least_link_share_in_guest * bytes_per_second(link))
+        return "a virtual machine shares the host's bus and memory";
+    return sharing_reason(facts, readings);
+}
+
 }  // namespace
+
+bool copies_look_slow(const Readings& readings, double least_bytes_per_second) {
+    const auto link = believable_link(readings);
+    return readings.worst_copy_rate() < least_bytes_per_second ||
+           (link && !slow_copies_text(readings, *link).empty());
+}
 
 Findings link_rules(const Facts& facts, const Readings& readings, double least_bytes_per_second) {
     if (!readings.upload_bytes_per_second || !readings.download_bytes_per_second) return {};
     const std::string gpu = label(readings.gpu);
     const auto link = believable_link(readings);
-    Findings findings = link ? link_state_rule(facts, readings, *link) : Findings{};
-
-    const std::string slow = link ? slow_copies_text(facts, readings, *link) : "";
-    std::string excuse = sharing_reason(facts, readings);
-    if (facts.nvml.confidential) excuse = "confidential computing encrypts them";
+    Findings findings;
+    std::string slow;
+    std::string excuse;
+    if (link) {
+        findings = link_state_rule(facts, readings, *link);
+        const PcieLink narrowest = narrowest_link(facts, readings, *link);
+        slow = slow_copies_text(readings, narrowest);
+        excuse = excuse_for_slow_copies(facts, readings, narrowest);
+    }
     const Severity severity = slow.empty() || !excuse.empty() ? Severity::note : Severity::warning;
     if (const Placement& place = readings.placement; runs_far_away(place)) {
         findings.push_back(Finding{
@@ -116,7 +140,7 @@ Findings link_rules(const Facts& facts, const Readings& readings, double least_b
 
     const double up = *readings.upload_bytes_per_second;
     const double down = *readings.download_bytes_per_second;
-    if (std::min(up, down) < least_bytes_per_second) {
+    if (readings.worst_copy_rate() < least_bytes_per_second) {
         findings.push_back(
             Finding{"link-below-minimum", Severity::error,
                     "Copies between the host and " + gpu +

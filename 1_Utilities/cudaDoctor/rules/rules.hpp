@@ -25,6 +25,9 @@ Diagnosis diagnose_install(const Facts& facts);
 Findings diagnose_gpu(const Facts& facts, const Readings& readings, const std::vector<Readings>& all,
                       double least_link_bytes_per_second);
 
+// Whether it is worth measuring the copies again before they are judged.
+bool copies_look_slow(const Readings& readings, double least_bytes_per_second);
+
 Findings diagnose_peers(const Facts& facts, const PeerReading& reading);
 Findings diagnose_count(const Facts& facts, std::optional<std::uint64_t> expected);
 

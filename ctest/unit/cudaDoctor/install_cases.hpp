@@ -19,7 +19,7 @@ inline constexpr const char* hmm_off = "sys/module/nvidia_uvm/parameters/uvm_dis
 inline constexpr const char* visible = "CUDA_VISIBLE_DEVICES";
 
 // clang-format off
-inline std::vector<Case> install_cases() { return {
+inline std::vector<Case> driver_cases() { return {
     {"error no-gpu-hardware", container,
      [](Machine& m) { m.without_module().without_libcuda().remove(first_card).remove(second_card); },
      [](Machine& m) { m.add_card(first_card, "0x2330", "nvidia"); }, "error container-no-driver"},
@@ -62,6 +62,9 @@ inline std::vector<Case> install_cases() { return {
     {"error compat-lib-wrong", container,
      [](Machine& m) { m.loads("/usr/local/cuda/compat/libcuda.so.580.95.05").start_fails(803); },
      [](Machine& m) { m.loads("/usr/local/cuda/compat/libcuda.so.590.44.01").start_fails(999); }, "error unexplained"},
+}; }
+
+inline std::vector<Case> access_cases() { return {
     {"error device-nodes-missing", desktop,
      [](Machine& m) { m.add_h100().add_h100().remove("dev/nvidia").start_fails(100).facts.nvml = {}; },
      [](Machine& m) { m.write("dev/nvidiactl").write("dev/nvidia0").write("dev/nvidia1").write("dev/nvidia2"); }, "error uvm-missing"},
@@ -128,6 +131,9 @@ inline std::vector<Case> install_cases() { return {
     {"error gpu-count", desktop,
      [](Machine& m) { m.expected_gpus = 2; },
      [](Machine& m) { m.add_h100(); }, ""},
+}; }
+
+inline std::vector<Case> toolkit_cases() { return {
     {"note nvcc-not-found", desktop,
      [](Machine& m) { m.facts.toolchain.on_path.clear(); },
      [](Machine& m) { m.facts.toolchain.installed.clear(); }, ""},

@@ -12,8 +12,9 @@ using shakedown::contains;
 namespace {
 
 std::vector<Case> all_cases() {
-    std::vector<Case> cases = install_cases();
-    for (const Case& item : health_cases()) cases.push_back(item);
+    std::vector<Case> cases;
+    for (const auto& family : {driver_cases(), access_cases(), toolkit_cases(), health_cases()})
+        cases.insert(cases.end(), family.begin(), family.end());
     return cases;
 }
 
@@ -185,6 +186,14 @@ TEST_CASE("slowness has the figure and the range, and is only a note on a GPU th
     CHECK(slow.summary() == "note slow-arithmetic");
     gpu(slow).memory.tally.wrong = 1;
     CHECK(slow.summary() == "error wrong-result, note slow-arithmetic");
+}
+
+TEST_CASE("copies are measured again only if they would be judged slow") {
+    Machine machine = desktop();
+    CHECK_FALSE(copies_look_slow(gpu(machine), 52e9));
+    CHECK(copies_look_slow(gpu(machine), 53e9));
+    copy_at(machine, 34e9);
+    CHECK(copies_look_slow(gpu(machine), 0));
 }
 
 TEST_CASE("a healthy GPU's rows never hold the word that health scripts look for") {
