@@ -1,7 +1,6 @@
 #include "report.hpp"
 
 #include <cinttypes>
-#include <cmath>
 #include <map>
 
 #include "common/text.hpp"
@@ -12,9 +11,10 @@ using namespace shakedown;
 
 namespace {
 
-// Results per clock, from the throughput table of NVIDIA's CUDA programming guide.
+// Results per clock, from the throughput table of NVIDIA's CUDA programming guide. Past 9.0 it lists only
+// 10.0 and 12.0, and the others cannot be guessed: 10.3 computes exponentials twice as fast as 10.0.
 std::optional<int> special_functions_per_multiprocessor(int sm) {
-    if (!fp32_cores_per_multiprocessor(sm)) return std::nullopt;
+    if (sm > 90 && sm != 100 && sm != 120) return std::nullopt;
     return sm < 70 && sm != 60 ? 32 : 16;
 }
 
@@ -31,12 +31,12 @@ void report_speed(Report& report, const Plan& plan, const Result& result, const 
     report.print(format("Total time (ms.): %f\nOptions per sec.: %f\nPaths per sec.  : %.4g", 1e3 * seconds,
                         options_per_second, paths_per_second));
     report.add_measurement({prefix + "time", 1e3 * seconds, "ms", {}});
-    report.add_measurement({prefix + "options_per_second", options_per_second, "options/s", {}});
-    report.add_measurement({prefix + "paths_per_second", paths_per_second, "paths/s", {}});
+    report.add_measurement({prefix + "rate", options_per_second, "options/s", {}});
+    report.add_measurement({prefix + "path_rate", paths_per_second, "paths/s", {}});
     if (const auto limit = limit_paths_per_second(plan, result.simulation.sampling)) {
         const double percent = 100 * paths_per_second / *limit;
         report.print(format(" (%.0f%% of the special-function units' limit, %.4g)", percent, *limit));
-        report.add_measurement({prefix + "share_of_limit", percent, "%", {}});
+        report.add_measurement({prefix + "path_rate_share", percent, "%", {}});
     }
     report.print("\n");
 }
@@ -73,10 +73,9 @@ void report_plan(Report& report, const Plan& plan, const Simulation& simulation,
 }
 
 void report_shares(Report& report, const Plan& plan) {
-    report.add_measurement({"options", static_cast<double>(plan.options), "options", {}});
+    report.add_measurement({"options", static_cast<double>(plan.options), "count", {}});
     for (const Shard& shard : plan.shards)
-        report.add_measurement(
-            {"shard_options", static_cast<double>(shard.count), "options", shard.gpu.index});
+        report.add_measurement({"shard_options", static_cast<double>(shard.count), "count", shard.gpu.index});
 }
 
 void report_result(Report& report, const Plan& plan, const Result& result, const std::string& prefix) {
@@ -89,33 +88,33 @@ void report_result(Report& report, const Plan& plan, const Result& result, const
     if (verdict.within_one_error) {
         report.print(
             format("Within 1 sigma : %.1f%% of prices (68.3%% expected)\n", 100 * *verdict.within_one_error));
+        report.add_measurement({prefix + "within_one_sigma", 100 * *verdict.within_one_error, "%", {}});
     }
     report.print(format("Visible bias   : %.2g%% or more\nPrice checksum : %" PRIu64 "\n\n",
                         100 * verdict.visible_bias, sum));
 
-    report.add_measurement({prefix + "paths", static_cast<double>(result.simulation.paths), "paths", {}});
-    report.add_measurement({prefix + "l1_norm", result.l1_norm, "", {}});
-    report.add_measurement({prefix + "average_reserve", verdict.average_reserve, "", {}});
-    report.add_measurement(
-        {prefix + "within_one_sigma", 100 * verdict.within_one_error.value_or(NAN), "%", {}});
+    report.add_measurement({prefix + "paths", static_cast<double>(result.simulation.paths), "count", {}});
+    report.add_measurement({prefix + "l1_norm", result.l1_norm, "ratio", {}});
+    report.add_measurement({prefix + "average_reserve", verdict.average_reserve, "ratio", {}});
     report.add_measurement({prefix + "visible_bias", 100 * verdict.visible_bias, "%", {}});
-    report.add_measurement({prefix + "price_checksum", static_cast<double>(sum), "", {}});
+    report.add_measurement({prefix + "price_checksum", static_cast<double>(sum), "number", {}});
 }
 
 void report_time_to_accuracy(Report& report, double accuracy, const std::vector<Result>& results) {
     report.print(format("Time to an accuracy (L1) of %g\n  %-10s %14s %10s %11s\n", accuracy, "Sampling",
                         "Paths", "L1", "Time (ms)"));
-    report.add_measurement({"accuracy", accuracy, "", {}});
+    report.add_measurement({"accuracy", accuracy, "ratio", {}});
     for (const Result& result : results) {
         const std::string name = name_of(result.simulation.sampling);
-        const bool reached = result.seconds && result.l1_norm <= accuracy;
-        const double milliseconds = reached ? 1e3 * *result.seconds : NAN;
-        const double paths = reached ? static_cast<double>(result.simulation.paths) : NAN;
-        const std::string miss = result.verdict.fault ? "wrong" : "not reached within --paths";
-        report.print(format("  %-10s %14" PRIu64 " %10.1e %11s\n", name.c_str(), result.simulation.paths,
-                            result.l1_norm, (reached ? format("%.3f", milliseconds) : "  " + miss).c_str()));
-        report.add_measurement({name + "_time_to_accuracy", milliseconds, "ms", {}});
-        report.add_measurement({name + "_paths_to_accuracy", paths, "paths", {}});
+        const std::uint64_t paths = result.simulation.paths;
+        std::string time = result.verdict.fault ? "wrong" : "  not reached within --paths";
+        if (result.seconds) {
+            time = format("%.3f", 1e3 * *result.seconds);
+            report.add_measurement({name + ".time_to_accuracy", 1e3 * *result.seconds, "ms", {}});
+            report.add_measurement({name + ".paths_to_accuracy", static_cast<double>(paths), "count", {}});
+        }
+        report.print(
+            format("  %-10s %14" PRIu64 " %10.1e %11s\n", name.c_str(), paths, result.l1_norm, time.c_str()));
     }
     report.print("\n");
 }

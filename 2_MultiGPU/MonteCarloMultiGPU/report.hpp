@@ -26,8 +26,8 @@ struct Result {
     std::optional<double> seconds;  // a wrong result is not timed
 };
 
-// What the special-function units of the plan's GPUs could do at their top clock. Nothing for a GPU that
-// is too new to be known.
+// What the special-function units of the plan's GPUs could do at their top clock. Nothing for a GPU
+// whose rate NVIDIA has not published.
 std::optional<double> limit_paths_per_second(const Plan& plan, Sampling sampling);
 
 void report_plan(shakedown::Report& report, const Plan& plan, const Simulation& simulation, Method method);
@@ -37,7 +37,7 @@ void report_shares(shakedown::Report& report, const Plan& plan);
 void report_result(shakedown::Report& report, const Plan& plan, const Result& result,
                    const std::string& prefix);
 
-// Each result is its sampling's first to reach `accuracy`, or else its last try.
+// Each result is its sampling's first to reach `accuracy`, or else its last try, which is not timed.
 void report_time_to_accuracy(shakedown::Report& report, double accuracy, const std::vector<Result>& results);
 
 }  // namespace monte_carlo

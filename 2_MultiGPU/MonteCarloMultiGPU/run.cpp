@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cinttypes>
-#include <cmath>
 #include <iterator>
 
 #include "common/memory_limits.hpp"
@@ -20,7 +19,7 @@ namespace {
 // The pinned buffers, the references, the verdict's rows and the results that are kept for comparison.
 constexpr std::uint64_t host_bytes_per_option = 256;
 
-// A run that could miss a bias of this size does not pass.
+// A pass rules out a bias of this size.
 constexpr double largest_hidden_bias = 0.01;
 
 constexpr std::size_t most_timings = 11;
@@ -82,6 +81,17 @@ public:
         }
     }
 
+    // Doubles the paths until the verdict can see a small bias, or finds a fault.
+    Result rule_out_bias(Result result) {
+        while (!result.verdict.fault && result.verdict.visible_bias > largest_hidden_bias) {
+            Simulation longer = result.simulation;
+            longer.paths *= 2;
+            result = price(longer, result.method);
+            result.verdict = judge(result.estimates, longer, plan_.shards);
+        }
+        return result;
+    }
+
 private:
     Result price(const Simulation& simulation, Method method) {
         report_.working_on(format("pricing with %" PRIu64 " %s paths", simulation.paths,
@@ -112,6 +122,19 @@ private:
     std::vector<double> references_;
 };
 
+Finding few_paths_note(const Result& asked, const Result& longer) {
+    return {"few-paths", Severity::note,
+            format("With so few paths a bias of %.3g%% could pass for chance, so the verdict also rests on a "
+                   "run with %" PRIu64 ".",
+                   100 * asked.verdict.visible_bias, longer.simulation.paths),
+            "", ""};
+}
+
+bool all_right(const std::vector<Result>& results) {
+    return std::none_of(results.begin(), results.end(),
+                        [](const Result& each) { return each.verdict.fault; });
+}
+
 Outcome conclude(const std::vector<Result>& results, Report& report) {
     for (const Result& result : results) {
         if (!result.verdict.fault) continue;
@@ -123,17 +146,6 @@ Outcome conclude(const std::vector<Result>& results, Report& report) {
         report.raise(fault);
         report.print("Test failed\n");
         return Outcome::fail;
-    }
-    const double visible_bias = results.front().verdict.visible_bias;
-    if (visible_bias > largest_hidden_bias) {
-        // The bias that can hide shrinks at least as fast as 1 / sqrt(paths).
-        const double ratio = visible_bias / largest_hidden_bias;
-        const auto paths = static_cast<double>(results.front().simulation.paths);
-        throw waiver(
-            format("Nothing looks wrong, but with so few paths a bias of %.3g%% could pass for chance.",
-                   100 * visible_bias),
-            format("A pass must rule out %g%%. --paths=%.0f is enough, or price more options.",
-                   100 * largest_hidden_bias, std::ceil(1.01 * paths * ratio * ratio)));
     }
     report.print("Test passed\n");
     return Outcome::pass;
@@ -160,10 +172,15 @@ Outcome run(const Settings& settings, Pricer& pricer, Report& report) {
         results.push_back(experiments.measure(simulation, other));
         auto& fault = results.back().verdict.fault;
         if (!fault) fault = find_difference(results.front().estimates, results.back().estimates, plan.shards);
-        report_result(report, plan, results.back(), name_of(other) + "_");
+        report_result(report, plan, results.back(), name_of(other) + ".");
     }
 
-    if (std::none_of(results.begin(), results.end(), [](const Result& each) { return each.verdict.fault; })) {
+    if (all_right(results) && results.front().verdict.visible_bias > largest_hidden_bias) {
+        results.push_back(experiments.rule_out_bias(results.front()));
+        report.raise(few_paths_note(results.front(), results.back()));
+    }
+
+    if (all_right(results)) {
         std::vector<Result> race;
         for (const Sampling sampling : {Sampling::plain, Sampling::antithetic, Sampling::stratified}) {
             const Simulation most{sampling, usable_paths(sampling, simulation.paths), simulation.seed};

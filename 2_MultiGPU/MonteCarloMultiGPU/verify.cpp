@@ -25,6 +25,9 @@ constexpr double enough_paying_samples = 50;
 constexpr double slack = 0.04;
 constexpr double normal_share_within_one = 0.6827;
 
+// Among fewer, chance alone takes that share so far from 68% that printing it would only alarm.
+constexpr double enough_prices_for_a_share = 100;
+
 struct Row {
     Estimate estimate;
     Expectation expected;
@@ -195,7 +198,7 @@ Verdict judge(const std::vector<Estimate>& estimates, const Simulation& simulati
         if (miss <= row.estimate.standard_error) ++within;
     }
     verdict.average_reserve /= static_cast<double>(rows.size());
-    if (counted > 0) verdict.within_one_error = within / counted;
+    if (counted >= enough_prices_for_a_share) verdict.within_one_error = within / counted;
     return verdict;
 }
 

@@ -16,7 +16,7 @@ struct Verdict {
     double visible_bias = 0;
     double average_reserve = 0;
     // The share of prices within one standard error, among those with enough paying paths and an error
-    // well above rounding. Nothing if there are none.
+    // well above rounding. Nothing if there are few.
     std::optional<double> within_one_error;
 };
 

@@ -80,7 +80,7 @@ __global__ void finish_estimates(Batch batch, Sampler sampler, unsigned warps_pe
     if (lane == 0) batch.estimates[option] = sampler.estimate(sums);
 }
 
-// Large jobs take several launches, which bounds the scratch and the time that a display has to wait.
+// Many options take several launches, which bounds the scratch and lets a display draw in between.
 template <typename Sampler>
 void launch_pricing(const Batch& all, const Sampler& sampler, std::uint64_t seed, cudaStream_t stream) {
     const std::uint64_t warps_wanted = ceil_div(sampler.paths, Sampler::paths_per_draw * draws_per_warp);

@@ -83,14 +83,17 @@ TEST_CASE("shares follow speed, cover every option once, and leave no GPU untest
     CHECK(shares({fast, twin, slow}, 2) == Counts{1, 1, 0});
 }
 
-TEST_CASE("the limit counts a GPU once, and is unknown for a GPU that is too new") {
+TEST_CASE("the limit counts a GPU once, and is unknown where the rate is not published") {
     Plan plan{{{fixtures::modelled_h100()}, {fixtures::modelled_h100()}}};
     CHECK_THAT(limit_paths_per_second(plan, Sampling::plain).value(), WithinRel(132 * 1.98e9 * 16 / 3));
     plan.shards[1].gpu = fixtures::modelled_p400(1);
     CHECK_THAT(limit_paths_per_second(plan, Sampling::antithetic).value(),
                WithinRel((132 * 1.98e9 * 16 + 2 * 1.252e9 * 32) / 2));
-    plan.shards[1].gpu.major = 99;
-    CHECK(!limit_paths_per_second(plan, Sampling::plain));
+    for (const int sm : {100, 103, 110, 120, 990}) {
+        plan.shards[1].gpu.major = sm / 10;
+        plan.shards[1].gpu.minor = sm % 10;
+        CHECK(limit_paths_per_second(plan, Sampling::plain).has_value() == (sm == 100 || sm == 120));
+    }
 }
 
 TEST_CASE("a passing run prints the classic rows, and measures each figure once") {
@@ -116,7 +119,10 @@ TEST_CASE("a passing run prints the classic rows, and measures each figure once"
     for (const auto& measurement : run.report.measurements())
         names.emplace(measurement.name, measurement.device);
     CHECK(names.size() == run.report.measurements().size());
-    CHECK(run.value("price_checksum") == run.value("threaded_price_checksum"));
+    CHECK_THAT(run.value("time"), WithinRel(0.002048));
+    CHECK_THAT(run.value("rate"), WithinRel(3906250.0));
+    CHECK_THAT(run.value("path_rate"), WithinRel(2e9));
+    CHECK(run.value("price_checksum") == run.value("threaded.price_checksum"));
     CHECK(
         contains(run.out.str(), shakedown::format("Price checksum : %.15g\n", run.value("price_checksum"))));
 }
@@ -125,20 +131,30 @@ TEST_CASE("time to accuracy uses the first path count that reaches it, or says t
     ModelledPricer pricer(modelled_shards(1));
     const ModelledRun run(pricer, "options=64 paths=4096 sampling=stratified accuracy=1e-4");
     CHECK(run.outcome == Outcome::pass);
-    CHECK(run.value("stratified_paths_to_accuracy") == 512);
-    CHECK_THAT(run.value("stratified_time_to_accuracy"), WithinRel(64 * 512 * 1e-6));
-    CHECK(std::isnan(run.value("plain_time_to_accuracy")));
+    CHECK(run.value("stratified.paths_to_accuracy") == 512);
+    CHECK_THAT(run.value("stratified.time_to_accuracy"), WithinRel(64 * 512 * 1e-6));
+    CHECK_THROWS(run.value("plain.time_to_accuracy"));
     CHECK(contains(run.out.str(), "not reached within --paths"));
 }
 
-TEST_CASE("too few paths to judge are waived, with a count that is enough") {
+TEST_CASE("with few paths a sound GPU still passes, and a bias of 1% still fails") {
     ModelledPricer pricer(modelled_shards(1));
-    const ModelledRun few(pricer, "options=1 paths=20001");
-    CHECK(few.outcome == Outcome::waived);
-    CHECK(!contains(few.out.str(), "Test passed"));
-    const std::string remedy = few.report.findings().back().remedy;
-    const std::string flag = shakedown::split(remedy.substr(remedy.find("--paths=")), ' ')[0];
-    CHECK(ModelledRun(pricer, "options=1 accuracy=0.5 " + flag).outcome == Outcome::pass);
+    const std::string words =
+        GENERATE("options=1 paths=1000", "options=10 paths=1", "options=3 paths=4 sampling=stratified");
+    const ModelledRun sound(pricer, words + " accuracy=0.5");
+    CHECK(sound.outcome == Outcome::pass);
+    CHECK(sound.value("paths") <= 1000);
+    CHECK(sound.value("visible_bias") > 1);
+    CHECK(sound.report.findings().back().id == "few-paths");
+    CHECK(!contains(sound.out.str(), "Within 1 sigma"));
+
+    pricer.tamper = [](Priced& priced, const Simulation&, Method) {
+        for (Estimate& estimate : priced.estimates) estimate.price *= 1.01;
+    };
+    const ModelledRun biased(pricer, words);
+    CHECK(biased.outcome == Outcome::fail);
+    CHECK(
+        !contains(biased.out.str(), "Time to an accuracy"));  // the longer run saw it, not the race after it
 }
 
 TEST_CASE("rounded paths and idle GPUs are reported, and a size that cannot fit is refused") {
