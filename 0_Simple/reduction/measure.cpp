@@ -93,6 +93,7 @@ Result verify_and_time(const std::vector<Rung>& rungs, const std::vector<Plan>& 
         sums[i].random_values = summers[i].sum_from_scratch(input.at(0));
         const auto fault = find_fault(sums[i], reference, type, plans[i]);
         result.rungs.push_back({rungs[i].id, plans[i], sums[i].random_values, {fault, std::nullopt}});
+        summers[i].forget();
         if (!fault) jobs.emplace_back([&, i](std::uint64_t turn) { summers[i].start(input.at(turn)); });
     }
     const bool time_cub = cub && !result.cub.fault;

@@ -13,6 +13,8 @@ using namespace shakedown;
 
 namespace {
 
+constexpr double never = std::numeric_limits<double>::infinity();  // the time of what was not timed
+
 // A sum reads each input once, and that is all the traffic it needs.
 double gigabytes_per_second(const Result& result, Type type, double seconds) {
     return static_cast<double>(result.n) * static_cast<double>(element_bytes(type)) / seconds * 1e-9;
@@ -26,14 +28,33 @@ const char* why_untimed(const Trial& trial) {
     return trial.fault ? "wrong result" : "not run: this toolkit's CUB takes fewer than 2^31 elements";
 }
 
-std::string raised_threads_rows(const Result& result, const Options& options) {
-    std::string rows;
+void note_raised_threads(const Result& result, const Options& options, Report& report) {
+    std::vector<std::string> raised;
     for (const RungResult& rung : result.rungs) {
-        if (options.threads.value_or(rung.plan.threads) == rung.plan.threads) continue;
-        rows += format("%s needs %u threads per block, and uses that many.\n", kernel_label(rung.id).c_str(),
-                       rung.plan.threads);
+        if (options.threads.value_or(rung.plan.threads) != rung.plan.threads)
+            raised.push_back(format("%s uses %u.", kernel_label(rung.id).c_str(), rung.plan.threads));
     }
-    return rows;
+    if (raised.empty()) return;
+    report.raise({"threads-raised", Severity::note,
+                  "A kernel that cannot work with so few threads per block uses the fewest that it can.",
+                  join(raised, "\n"), ""});
+}
+
+// One that has no time, if none was right.
+const RungResult& fastest_rung(const Result& result) {
+    return *std::min_element(result.rungs.begin(), result.rungs.end(),
+                             [](const RungResult& a, const RungResult& b) {
+                                 return a.trial.seconds.value_or(never) < b.trial.seconds.value_or(never);
+                             });
+}
+
+// Zero if no size stays in the cache.
+std::uint64_t largest_cached_size(const std::vector<Result>& results) {
+    std::uint64_t largest = 0;
+    for (const Result& result : results) {
+        if (result.cache_figure) largest = std::max(largest, result.n);
+    }
+    return largest;
 }
 
 // `seconds` is the time of the fastest rung that ran.
@@ -73,10 +94,7 @@ std::string one_rung_text(const Result& result, Type type, const Gpu& gpu) {
 }
 
 std::string ladder_text(const Result& result, Type type, const Gpu& gpu) {
-    constexpr double never = std::numeric_limits<double>::infinity();
-    double our_best = never;
-    for (const RungResult& rung : result.rungs)
-        our_best = std::min(our_best, rung.trial.seconds.value_or(never));
+    const double our_best = fastest_rung(result).trial.seconds.value_or(never);
     const double best = std::min(our_best, result.cub.seconds.value_or(never));
 
     const auto row = [&](const std::string& number, const std::string& name, const Trial& trial) {
@@ -109,33 +127,30 @@ std::string shmoo_text(const std::vector<Result>& results) {
     for (const Result& result : results) text += cell(result.cub);
     text += "\n\n";
 
-    const auto last_cached = std::find_if(results.rbegin(), results.rend(),
-                                          [](const Result& result) { return result.cache_figure; });
-    if (last_cached != results.rend())
-        text += format("Sizes up to %" PRIu64 " stay in the cache.\n\n", last_cached->n);
+    if (const std::uint64_t cached = largest_cached_size(results); cached > 0)
+        text += format("Sizes up to %" PRIu64 " stay in the cache.\n\n", cached);
     return text;
 }
 
-// A single rung's figures have plain names. Otherwise a name starts with its rung, and in a shmoo ends with
-// n.
+// Names are like `halves.time`, and in a shmoo `halves.time@1024`. Plain ones are the fastest rung's.
 void add_measurements(const Result& result, const Options& options, const Gpu& gpu, Report& report) {
-    const std::string suffix = options.shmoo ? format("_%" PRIu64, result.n) : "";
+    const std::string suffix = options.shmoo ? format("@%" PRIu64, result.n) : "";
     const auto add = [&](const std::string& name, double value, const char* unit) {
         report.add_measurement({name + suffix, value, unit, gpu.index});
     };
     const auto add_trial = [&](const std::string& prefix, const Trial& trial) {
         if (!trial.seconds) return;
-        add(prefix + "time", *trial.seconds, "s");
-        add(prefix + "throughput", gigabytes_per_second(result, options.type, *trial.seconds), "GB/s");
+        add(prefix + "rate", gigabytes_per_second(result, options.type, *trial.seconds), "GB/s");
+        add(prefix + "time", *trial.seconds * 1e3, "ms");
+        if (result.cub.seconds && &trial != &result.cub)
+            add(prefix + "vs_cub", *result.cub.seconds / *trial.seconds, "ratio");
     };
-    for (const RungResult& rung : result.rungs) {
-        const std::string prefix =
-            options.shmoo || options.kernel.all ? format("kernel_%d_", rung.id.number) : "";
-        add_trial(prefix, rung.trial);
-        if (rung.trial.seconds && result.cub.seconds)
-            add(prefix + "ratio_to_cub", *result.cub.seconds / *rung.trial.seconds, "x");
+    if (const RungResult& best = fastest_rung(result); best.trial.seconds) {
+        add("kernel", best.id.number, "number");
+        add_trial("", best.trial);
     }
-    add_trial("cub_", result.cub);
+    for (const RungResult& rung : result.rungs) add_trial(rung.id.name + ".", rung.trial);
+    add_trial("cub.", result.cub);
 }
 
 bool raise_faults(const Result& result, Type type, const Gpu& gpu, Report& report) {
@@ -163,7 +178,7 @@ Finding waived_rung(const Rung& rung, const Gpu& gpu) {
 bool report_results(const std::vector<Result>& results, const Options& options, const Gpu& gpu,
                     Report& report) {
     const Result& last = results.back();
-    report.print(raised_threads_rows(last, options));
+    note_raised_threads(last, options, report);
     if (options.shmoo) {
         report.print(shmoo_text(results));
     } else {
@@ -178,6 +193,12 @@ bool report_results(const std::vector<Result>& results, const Options& options, 
     }
     if (const auto peak = peak_memory_bytes_per_second(gpu))
         report.add_measurement({"memory_limit", *peak * 1e-9, "GB/s", gpu.index});
+    if (const std::uint64_t cached = largest_cached_size(results); cached > 0) {
+        report.add_finding({"cache-figure", Severity::note,
+                            "Sums on " + label(gpu) + " were helped by its L2 cache.",
+                            format("Sizes up to %" PRIu64 " elements stay in the cache.", cached),
+                            "To measure DRAM alone, use a larger --n."});
+    }
     return right;
 }
 

@@ -44,8 +44,11 @@ public:
         return total_;
     }
 
+    // So that no later sum can pass on what an earlier one left behind.
+    void forget() { poison(workspace_); }
+
     Total sum_from_scratch(const T* input) {
-        poison(workspace_);
+        forget();
         start(input);
         return total();
     }

@@ -67,12 +67,14 @@ struct Printed {
         err = captured.err.str();
         for (const auto& measurement : captured.report.measurements())
             figures[measurement.name] = measurement.value;
+        for (const auto& finding : captured.report.findings()) finding_ids.push_back(finding.id);
     }
 
     bool right;
     std::string out;
     std::string err;
     std::map<std::string, double> figures;
+    Words finding_ids;
 };
 
 }  // namespace
@@ -206,12 +208,14 @@ TEST_CASE("one rung prints the classic rows, with CUB and the limit beside them"
           "CUB: 25.00 us, 2684.4 GB/s\n"
           "Memory limit: 3352 GB/s, of which 20.0% was reached\n\n"
           "GPU result = -5000000000\nCPU result = -5000000000\n\n");
-    CHECK(printed.figures.size() == 6);
-    for (const auto& [name, value] : std::map<std::string, double>{{"time", 100e-6},
-                                                                   {"throughput", 671.09},
-                                                                   {"ratio_to_cub", 0.25},
-                                                                   {"cub_time", 25e-6},
-                                                                   {"cub_throughput", 2684.4},
+    CHECK(printed.figures.size() == 10);
+    for (const auto& [name, value] : std::map<std::string, double>{{"kernel", 0},
+                                                                   {"time", 0.1},
+                                                                   {"tree.time", 0.1},
+                                                                   {"rate", 671.09},
+                                                                   {"vs_cub", 0.25},
+                                                                   {"cub.time", 0.025},
+                                                                   {"cub.rate", 2684.4},
                                                                    {"memory_limit", 3352.3}}) {
         CHECK_THAT(printed.figures.at(name), Catch::Matchers::WithinRel(value, 1e-4));
     }
@@ -227,11 +231,12 @@ TEST_CASE("a raised block size, a cache figure, a missing peer and an unknown li
 
     const Printed printed({result}, options, integrated);
     CHECK(printed.right);
-    CHECK(contains(printed.out, "Kernel 11 (one-launch) needs 32 threads per block"));
+    CHECK(contains(printed.err, "Kernel 11 (one-launch) uses 32."));
+    CHECK(printed.finding_ids == Words{"threads-raised", "cache-figure"});
     CHECK(contains(printed.out, "stays in the cache"));
     CHECK(contains(printed.out, "CUB: not run"));
     CHECK_FALSE(contains(printed.out, "Memory limit"));
-    CHECK(printed.figures.size() == 2);
+    CHECK(printed.figures.size() == 5);
 }
 
 TEST_CASE("the ladder has a row and a bar for each rung") {
@@ -241,7 +246,10 @@ TEST_CASE("the ladder has a row and a bar for each rung") {
     CHECK(contains(printed.out,
                    "11  one-launch            8.33   8053.1   3.00x  " + std::string(30, '#') + "\n"));
     CHECK(contains(printed.out, "    CUB                  25.00   2684.4   1.00x  #"));
-    CHECK(printed.figures.at("kernel_0_time") == 100e-6);
+    CHECK(printed.figures.at("tree.vs_cub") == 0.25);
+    CHECK(printed.figures.at("kernel") == 11);
+    CHECK(printed.figures.at("time") == printed.figures.at("one-launch.time"));
+    CHECK(printed.finding_ids.empty());
 }
 
 TEST_CASE("a shmoo is a CSV of milliseconds, rung by size") {
@@ -255,8 +263,8 @@ TEST_CASE("a shmoo is a CSV of milliseconds, rung by size") {
         contains(printed.out,
                  "\nKernel,1,2\n0,0.10000,0.10000\n6,,0.01429\n11,0.00833,0.00833\nCUB,0.02500,0.02500\n\n"));
     CHECK(contains(printed.out, "Sizes up to 1 stay in the cache."));
-    CHECK(printed.figures.count("kernel_6_time_1") == 0);
-    CHECK(printed.figures.count("kernel_6_time_2") == 1);
+    CHECK(printed.figures.count("grid-stride.time@1") == 0);
+    CHECK(printed.figures.count("grid-stride.time@2") == 1);
     CHECK_FALSE(printed.right);
 }
 
@@ -272,5 +280,5 @@ TEST_CASE("a wrong sum, ours or CUB's, fails by name and gets no figure") {
                                     " gave a wrong float sum of 16777216 elements on GPU 0"));
     CHECK(contains(printed.err, "off by one"));
     CHECK(contains(printed.out, "Throughput") == !ours);
-    CHECK(printed.figures.count(ours ? "time" : "cub_time") == 0);
+    CHECK(printed.figures.count(ours ? "time" : "cub.time") == 0);
 }
