@@ -17,6 +17,7 @@ cpu_set_t parse_cpu_list(std::string_view text);
 struct Placement {
     std::optional<int> node;  // the GPU's; none if the machine names none
     bool on_node = false;     // false if the process may not run there, as in a batch job on another socket
+    bool own_policy = false;  // the process was told where to take its memory, as by numactl --membind
 };
 
 // While it lives, the calling thread runs on the node of the PCI device whose folder is given.

@@ -64,6 +64,8 @@ bool helped_by_cache(const Figure& figure, const Gpu& gpu) {
 
 std::string describe(Placement placement) {
     if (!placement.node) return "anywhere, since the system names no NUMA node for this GPU";
+    if (placement.own_policy)
+        return format("where this process's memory policy says; the GPU's NUMA node is %d", *placement.node);
     return format(placement.on_node ? "on the GPU's NUMA node, %d"
                                     : "not placed, since this process may not run on the GPU's NUMA node, %d",
                   *placement.node);

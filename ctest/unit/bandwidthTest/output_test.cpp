@@ -177,6 +177,8 @@ TEST_CASE("buffers that could not be placed are said to be so") {
     GpuResult result = modelled_result(plan);
     result.placement = Placement{1, false};
     CHECK(contains(Run(plan, {result}).added, "Host buffers: not placed"));
+    result.placement = Placement{1, true, /*own_policy=*/true};
+    CHECK(contains(Run(plan, {result}).added, "Host buffers: where this process's memory policy says"));
     result.placement = Placement{};
     CHECK(contains(Run(plan, {result}).added, "Host buffers: anywhere"));
 }

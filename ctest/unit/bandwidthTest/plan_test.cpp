@@ -1,5 +1,9 @@
 // What is copied, where the buffers are placed, and how the copies are judged.
+#include <linux/mempolicy.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 #include <algorithm>
+
 #include <cstring>
 
 #include "1_Utilities/bandwidthTest/numa.hpp"
@@ -203,6 +207,14 @@ TEST_CASE("the thread moves to the GPU's node, if it may, and back") {
         CHECK(near_gpu.placement().node == 1);
         CHECK(near_gpu.placement().on_node);
         CHECK((CPU_COUNT(&during) == 1 && CPU_ISSET(cpu, &during)));
+    }
+    SECTION("a memory policy, as numactl sets") {
+        const unsigned long node_0 = 1;
+        // Some containers refuse both calls.
+        const bool bound = syscall(SYS_set_mempolicy, MPOL_BIND, &node_0, 8UL) == 0;
+        CHECK(NearGpu(device.path()).placement().own_policy == bound);
+        syscall(SYS_set_mempolicy, MPOL_DEFAULT, nullptr, 0UL);
+        CHECK_FALSE(NearGpu(device.path()).placement().own_policy);
     }
     SECTION("a node with none") {
         device.write("local_cpulist", "99999\n");
