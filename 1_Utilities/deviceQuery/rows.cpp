@@ -111,7 +111,7 @@ std::string added_rows(const DeviceFacts& device) {
     const auto bandwidth = peak_memory_bytes_per_second(device.gpu);
     const auto& link = device.link;
     return row("UUID:", device.gpu.uuid) + row("PCI address:", device.gpu.pci_address) +
-           row("Peak FP32 rate:", flops ? format("%.2f TFLOP/s", *flops / 1e12) : "unknown") +
+           row("Peak FP32 rate:", flops ? format("%.0f GFlop/s", *flops / 1e9) : "unknown") +
            row("Peak memory bandwidth:", bandwidth ? format("%.1f GB/s", *bandwidth / 1e9) : "unknown") +
            row("Fastest link that the card supports:",
                link ? describe(*link) + format(", %.1f GB/s each way", bytes_per_second(*link) / 1e9)
@@ -160,25 +160,24 @@ std::string closing_rows(const MachineFacts& machine) {
 }
 
 std::vector<Measurement> measurements(const MachineFacts& machine) {
-    std::vector<Measurement> list = {{"gpu_count", 1.0 * machine.gpu_count, "GPUs", {}},
-                                     {"driver_version", 1.0 * machine.driver_version, "version", {}},
-                                     {"runtime_version", 1.0 * machine.runtime_version, "version", {}}};
+    std::vector<Measurement> list = {{"gpu_count", 1.0 * machine.gpu_count, "count", {}},
+                                     {"driver_version", 1.0 * machine.driver_version, "number", {}},
+                                     {"runtime_version", 1.0 * machine.runtime_version, "number", {}}};
     for (const DeviceFacts& device : machine.devices) {
         const Gpu& gpu = device.gpu;
         const auto add = [&](const char* name, double value, const char* unit) {
             list.push_back({name, value, unit, gpu.index});
         };
-        add("clock", gpu.clock_khz / 1e3, "MHz");
+        add("max_sm_clock", gpu.clock_khz / 1e3, "MHz");
         add("memory_clock", gpu.memory_clock_khz / 1e3, "MHz");
         add("memory_bus_width", gpu.memory_bus_bits, "bits");
         add("l2_cache", gpu.l2_bytes, "bytes");
         add("ecc_enabled", device.properties.ECCEnabled, "boolean");
         if (const auto cores = fp32_cores_per_multiprocessor(gpu.sm()))
-            add("cuda_cores", *cores * gpu.multiprocessors, "cores");
-        if (const auto flops = peak_fp32_flops(gpu)) add("peak_fp32", *flops / 1e12, "TFLOP/s");
-        if (const auto rate = peak_memory_bytes_per_second(gpu))
-            add("peak_memory_bandwidth", *rate / 1e9, "GB/s");
-        if (device.link) add("peak_link_bandwidth", bytes_per_second(*device.link) / 1e9, "GB/s");
+            add("cuda_cores", *cores * gpu.multiprocessors, "count");
+        if (const auto flops = peak_fp32_flops(gpu)) add("fp32_limit", *flops / 1e9, "GFlop/s");
+        if (const auto rate = peak_memory_bytes_per_second(gpu)) add("memory_limit", *rate / 1e9, "GB/s");
+        if (device.link) add("link_limit", bytes_per_second(*device.link) / 1e9, "GB/s");
     }
     for (const auto& [from, to, possible] : machine.peers)
         list.push_back({format("peer_access_to_%d", to.index), possible ? 1.0 : 0.0, "boolean", from.index});

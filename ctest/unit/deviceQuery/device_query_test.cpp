@@ -105,7 +105,7 @@ Device 0: "NVIDIA H100 80GB HBM3"
      < Default (any number of processes may use this GPU at once) >
   UUID:                                          GPU-a0b2c3d4-0000-1111-2222-333344445555
   PCI address:                                   0000:30:00.0
-  Peak FP32 rate:                                66.91 TFLOP/s
+  Peak FP32 rate:                                66908 GFlop/s
   Peak memory bandwidth:                         3352.3 GB/s
   Fastest link that the card supports:           PCIe 5.0 x16, 63.0 GB/s each way
   Test kernel:                                   ran, and its results match the host's
@@ -163,7 +163,7 @@ TEST_CASE("what is not known is never guessed") {
                    "  Peak memory bandwidth:                         unknown\n"
                    "  Fastest link that the card supports:           unknown\n"));
     const auto values = values_of(machine_with({device}));
-    for (const char* name : {"cuda_cores", "peak_fp32", "peak_memory_bandwidth", "peak_link_bandwidth"})
+    for (const char* name : {"cuda_cores", "fp32_limit", "memory_limit", "link_limit"})
         CHECK(values.count({name, 0}) == 0);
 }
 
@@ -196,8 +196,8 @@ TEST_CASE("each ordered pair of GPUs has a peer row and a measurement") {
     CHECK(values.at({"gpu_count", -1}) == 2);
     CHECK(values.at({"driver_version", -1}) == 13000);
     CHECK(values.at({"cuda_cores", 1}) == 256);
-    CHECK_THAT(values.at({"peak_fp32", 0}), Catch::Matchers::WithinAbs(66.9, 0.05));
-    CHECK_THAT(values.at({"peak_memory_bandwidth", 0}), Catch::Matchers::WithinAbs(3352, 0.5));
+    CHECK_THAT(values.at({"fp32_limit", 0}), Catch::Matchers::WithinAbs(66908, 0.5));
+    CHECK_THAT(values.at({"memory_limit", 0}), Catch::Matchers::WithinAbs(3352, 0.5));
 }
 
 TEST_CASE("a failed count gives the two rows that install guides quote") {
