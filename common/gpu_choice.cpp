@@ -36,7 +36,10 @@ bool matches(const std::string& item, const Gpu& gpu) {
     if (const auto location = pci_location(item)) return location == pci_location(gpu.pci_address);
     const std::string lower = lowercase(item);
     if (starts_with(lower, "gpu-") || starts_with(lower, "mig-")) {
-        return starts_with(lowercase(gpu.uuid).substr(4), lower.substr(4));
+        // "GPU-1" was meant as an index, and must not pick whichever UUID happens to start with 1.
+        const std::string start = lower.substr(4);
+        if (start.empty() || (start.size() <= 2 && parse_digits(start))) return false;
+        return starts_with(lowercase(gpu.uuid).substr(4), start);
     }
     return contains(name_key(gpu.name), name_key(item));
 }
