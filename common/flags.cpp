@@ -9,6 +9,7 @@ namespace shakedown {
 namespace {
 
 constexpr std::string_view digits = "0123456789";
+constexpr std::string_view switch_value = "yes";  // what a bare switch stores
 
 // What a suffix such as "e6", "mb" or "mib" multiplies by.
 std::optional<std::uint64_t> suffix_factor(const std::string& suffix) {
@@ -70,7 +71,7 @@ const Flag& apply_next_flag(const std::vector<Flag>& flags, const std::vector<st
     const std::string typed = word.substr(0, equals);
     const Flag& flag = find_flag(flags, typed);
 
-    std::string value = "yes";
+    std::string value(switch_value);
     if (equals != std::string::npos) {
         value = word.substr(equals + 1);
     } else if (!flag.value_name.empty()) {
@@ -124,7 +125,11 @@ Flag switch_flag(std::string name, std::string help, bool& target) {
 }
 
 Flag answer_flag(std::string name, std::string help, std::string answer) {
-    return {std::move(name), "", std::move(help), [](const std::string&) {}, std::move(answer)};
+    // -h=512 was meant as a height. Answering it would end in status 0 with nothing run.
+    const auto refuse_value = [](const std::string& value) {
+        if (value != switch_value) throw std::invalid_argument("it takes no value");
+    };
+    return {std::move(name), "", std::move(help), refuse_value, std::move(answer)};
 }
 
 Flag choice_flag(std::string name, std::string help, const std::vector<std::string>& names,
