@@ -1,5 +1,6 @@
 #include "common/sample.hpp"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -23,6 +24,14 @@ std::vector<Flag> all_flags(const Sample& sample, bool& json) {
         "\nDashes and letter case are optional. N may be written 1000000, 1e6, 32M or 32Mi.\n"
         "Exit status: 0 pass, 1 fail, 2 waived, 64 bad usage, 69 no usable GPU.\n";
     return flags;
+}
+
+// A stream that the caller closed leaves its number to the next file opened, which is one of the driver's,
+// and our text would be written into that. A read-only file holds the number and still fails every write.
+void hold_closed_streams() {
+    for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+        if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDONLY);
+    }
 }
 
 OutputStyle output_style(bool json) {
@@ -61,6 +70,7 @@ void report_cuda_error(Report& report, const CudaError& error) {
 int run_sample(const Sample& sample, int argc, const char* const* argv, std::ostream& out,
                std::ostream& err) {
     std::signal(SIGPIPE, SIG_IGN);  // a closed pipe then shows as a failed write, below
+    hold_closed_streams();
 
     bool json = false;
     const ParsedFlags parsed = parse_flags(all_flags(sample, json), {argv + 1, argv + argc});
