@@ -44,9 +44,13 @@ MemoryPlan plan_memory(const std::vector<Rung>& rungs, Type type, Shape shape, c
         if (rung.workspace_bytes != nullptr)
             plan.workspace_bytes = std::max(plan.workspace_bytes, rung.workspace_bytes(shape));
     }
-    require_device_memory(gpu, saturating_sum({saturating_product({set_bytes, plan.rotation.sets}),
-                                               plan.workspace_bytes, reference_device_bytes(shape)}));
-    require_host_memory(c_bytes + element_count(shape.m, shape.n) * sizeof(double));
+    const std::uint64_t device_bytes = saturating_sum({saturating_product({set_bytes, plan.rotation.sets}),
+                                                       plan.workspace_bytes, reference_device_bytes(shape)});
+    // The host holds a copy of C and the fp64 product. An integrated GPU has one memory for both sides.
+    const std::uint64_t host_bytes =
+        saturating_sum({c_bytes, saturating_product({element_count(shape.m, shape.n), sizeof(double)})});
+    require_device_memory(gpu, saturating_sum({device_bytes, gpu.integrated ? host_bytes : 0}));
+    require_host_memory(host_bytes);
     return plan;
 }
 
