@@ -113,7 +113,8 @@ void multiply_rows(Type type, Shape shape, int first_row, int end_row, Matrix<do
 // A product of two inputs has a standard deviation of 1/3, so at six deviations a partial sum stays within
 // S = 2 sqrt(k). Each of the k additions is off by up to a rounding unit times that sum.
 //  - fp32 rounds to nearest, with unit 2^-24. Errors of either sign cancel, and at six deviations their
-//    total is 6 sqrt(k) 2^-24 S. That is tight enough to refuse a TF32 product in the place of fp32.
+//    total is 6 sqrt(k) 2^-24 S. Up to a k of some tens of thousands that is tight enough to refuse a TF32
+//    product in the place of fp32. The split rung claims fp32's accuracy, so it is held to this bound too.
 //  - Tensor cores round towards zero, with unit 2^-23, so all k errors may add up: k 2^-23 S. The sum is
 //    then rounded once more, to the 8 bits of a bf16 or the 11 of an fp16.
 // These grow with k until they would hide a dropped term, which is why there is an exact check too.

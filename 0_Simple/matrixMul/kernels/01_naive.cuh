@@ -6,8 +6,9 @@
 namespace matmul::naive {
 
 constexpr int tile = 32;
+constexpr int threads = tile * tile;
 
-__global__ void __launch_bounds__(tile* tile)
+__global__ void __launch_bounds__(threads)
     multiply(Matrix<const float> a, Matrix<const float> b, Matrix<float> c) {
     const Position corner = tile_corner(c, tile, tile);
     const int row = corner.row + threadIdx.x;
@@ -23,7 +24,7 @@ inline unsigned launch(const Operands& operands) {
     const unsigned blocks = tile_count(operands.shape, tile, tile);
     multiply<<<blocks, dim3(tile, tile)>>>(operands.a(), operands.b(), operands.c());
     CUDA_CHECK_LAUNCH();
-    return tile * tile;
+    return threads;
 }
 
 }  // namespace matmul::naive

@@ -8,8 +8,9 @@
 namespace matmul::shared_tiles {
 
 constexpr int tile = 32;
+constexpr int threads = tile * tile;
 
-__global__ void __launch_bounds__(tile* tile)
+__global__ void __launch_bounds__(threads)
     multiply(Matrix<const float> a, Matrix<const float> b, Matrix<float> c) {
     __shared__ float a_tile[tile][tile];
     __shared__ float b_tile[tile][tile];
@@ -38,7 +39,7 @@ inline unsigned launch(const Operands& operands) {
     const unsigned blocks = tile_count(operands.shape, tile, tile);
     multiply<<<blocks, dim3(tile, tile)>>>(operands.a(), operands.b(), operands.c());
     CUDA_CHECK_LAUNCH();
-    return tile * tile;
+    return threads;
 }
 
 }  // namespace matmul::shared_tiles

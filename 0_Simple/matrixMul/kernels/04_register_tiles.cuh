@@ -11,8 +11,8 @@ namespace matmul::register_tiles {
 constexpr int tile = 128;
 constexpr int depth = 16;  // of k, in each step
 constexpr int owned = 8;
-constexpr int side =
-    tile / owned;  // the block is side by side threads, and a thread's elements lie that far apart
+// The block is a square of threads with this side, and a thread's elements lie this far apart.
+constexpr int side = tile / owned;
 constexpr int threads = side * side;
 static_assert(depth == side, "the loads below give each thread one position along k");
 
