@@ -36,6 +36,9 @@ std::vector<Rung> tensor_rungs();
 // Asks the code that the driver really chose for the current GPU, which may be for an older one.
 TensorCores probe_tensor_cores();
 
+// The most that a GPU can do, given code built for it.
+TensorCores tensor_cores_of(int sm);
+
 bool takes(const Rung& rung, Type type);
 
 // Empty if the rung can run.

@@ -30,17 +30,17 @@ std::vector<Rung> tensor_rungs() {
     return {
         {{8, "tensor-cores", "bf16, fp16: 16x16 fragments through wmma (fp16 needs SM 70, bf16 SM 80)"},
          Method::tensor_cores, tensor_cores::launch, padding},
-        {{9, "wgmma", "bf16, fp16: warpgroups multiply straight from shared memory (SM 90)"},
+        {{9, "wgmma", "bf16, fp16: warpgroups multiply straight from shared memory (SM 90 only)"},
          Method::hopper, warpgroups::launch, padding},
-        {{10, "tma", "bf16, fp16: the copy engine loads the tiles (SM 90)"},
+        {{10, "tma", "bf16, fp16: the copy engine loads the tiles (SM 90 only)"},
          Method::hopper, tma::launch, padding},
-        {{11, "warp-specialised", "bf16, fp16: one thread loads while the others multiply (SM 90)"},
+        {{11, "warp-specialised", "bf16, fp16: one thread loads while the others multiply (SM 90 only)"},
          Method::hopper, warp_specialised::launch, padding},
-        {{12, "persistent", "bf16, fp16: blocks stay and work through the tiles (SM 90)"},
+        {{12, "persistent", "bf16, fp16: blocks stay and work through the tiles (SM 90 only)"},
          Method::hopper, persistent::launch, padding},
-        {{13, "async-stores", "bf16, fp16: the copy engine stores C in the background (SM 90)"},
+        {{13, "async-stores", "bf16, fp16: the copy engine stores C in the background (SM 90 only)"},
          Method::hopper, async_stores::launch, padding},
-        {{14, "split", "fp32: each operand cut into three bf16 pieces for the tensor cores (SM 90)"},
+        {{14, "split", "fp32: each operand cut into three bf16 pieces for the tensor cores (SM 90 only)"},
          Method::split, split::launch, split::workspace_bytes},
     };
     // clang-format on

@@ -2,6 +2,7 @@
 #include "common/device.hpp"
 #include "common/sample.hpp"
 #include "options.hpp"
+#include "peer.hpp"
 #include "run.hpp"
 
 using namespace shakedown;
@@ -10,11 +11,10 @@ using namespace matmul;
 namespace {
 
 Outcome multiply_on(const Gpu& gpu, const Options& options, Shape shape, const std::vector<Rung>& ladder,
-                    Report& report) {
+                    Report& report) try {
     report.print(opening_rows(gpu, shape));
-    const TensorCores present = probe_tensor_cores();
-    const Selection selection = select_rungs(ladder, options.kernel, options.type, present);
-    for (const Rung& rung : selection.waived) report.raise(waived_rung(rung, options.type, present, gpu));
+    const Selection selection = select_rungs(ladder, options.kernel, options.type, probe_tensor_cores());
+    for (const Rung& rung : selection.waived) report.raise(waived_rung(rung, options.type, gpu));
     if (selection.runnable.empty()) return Outcome::waived;
 
     report.print("Computing result using CUDA Kernel...\n");
@@ -23,6 +23,9 @@ Outcome multiply_on(const Gpu& gpu, const Options& options, Shape shape, const s
     const bool right = report_results(results, gpu, report);
     if (options.kernel.all) report.print(ladder_table(results));
     return right ? Outcome::pass : Outcome::fail;
+} catch (const PeerError& error) {
+    report.print(error.finding.evidence + "\n");  // health scripts look for the word "error" on stdout
+    throw;
 }
 
 }  // namespace

@@ -5,9 +5,15 @@
 #include <functional>
 #include <vector>
 
+#include "common/outcome.hpp"
 #include "matrix.hpp"
 
 namespace matmul {
+
+// A failed cuBLAS call. The finding's evidence is one line with the number and the name of the error.
+struct PeerError : shakedown::Refusal {
+    using Refusal::Refusal;
+};
 
 struct Peer {
     // Enqueues the product. Empty in a build without cuBLAS.

@@ -3,6 +3,7 @@
 #include <cublas_v2.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <memory>
 
 #include "common/owners.hpp"
@@ -17,11 +18,12 @@ using namespace shakedown;
 
 void check_cublas(cublasStatus_t status, const char* call) {
     if (status == CUBLAS_STATUS_SUCCESS) return;
-    throw Refusal(
+    throw PeerError(
         Outcome::fail,
-        {"cublas-error", Severity::error, "cuBLAS failed, so the product has no reference.",
+        {"cublas-error", Severity::error, "A call of cuBLAS failed.",
          format("cuBLAS error %d (%s) from %s.", status, cublasGetStatusName(status), call),
-         "Run cudaDoctor to check the GPU's free memory, and that the libraries are of one toolkit."});
+         "Run cudaDoctor to check the GPU's free memory, and that the libraries are of one toolkit.\n"
+         "To test without cuBLAS, configure with -DSHAKEDOWN_CUBLAS=OFF."});
 }
 
 void multiply(cublasHandle_t handle, const Operands& operands) {
@@ -77,10 +79,12 @@ std::vector<double> reference(cublasHandle_t handle, Type type, Shape shape) {
 }  // namespace
 
 Peer open_peer() {
+    // Set to 1, this makes cuBLAS round fp32 operands to TF32, and a healthy GPU would fail the check.
+    unsetenv("NVIDIA_TF32_OVERRIDE");
     cublasHandle_t created = nullptr;
     check_cublas(cublasCreate(&created), "cublasCreate");
     const std::shared_ptr<cublasContext> handle(created, cublasDestroy);
-    // Like ours, its sums are to stay in fp32 until the end. It uses TF32 only when asked.
+    // Like ours, its sums are to stay in fp32 until the end.
     check_cublas(cublasSetMathMode(created, CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION),
                  "cublasSetMathMode");
     return {[handle](const Operands& operands) { multiply(handle.get(), operands); },

@@ -120,15 +120,17 @@ std::string ladder_table(const Results& results) {
     return table + "\n";
 }
 
-Finding waived_rung(const Rung& rung, Type type, TensorCores present, const Gpu& gpu) {
+Finding waived_rung(const Rung& rung, Type type, const Gpu& gpu) {
+    const std::string opening = "Kernel " + title(rung.name) + " is waived on " + label(gpu) + ": ";
+    const std::string needed = missing_hardware(rung, type, tensor_cores_of(gpu.sm()));
+    if (needed.empty()) {
+        return {"waived", Severity::note, opening + "the GPU could run it, but this build lacks the code.",
+                "", format("Configure with -DSMS=%d and build again.", gpu.sm())};
+    }
     return {"waived", Severity::note,
-            format("Kernel %s is waived on %s: in %s it needs a GPU, and code built for it, of %s.",
-                   title(rung.name).c_str(), label(gpu).c_str(), type_name(type).c_str(),
-                   missing_hardware(rung, type, present).c_str()),
-            "",
-            format("This GPU is SM %d. If that is enough, build with -DSMS=%d; if not, choose another kernel "
-                   "or type.",
-                   gpu.sm(), gpu.sm())};
+            opening + format("in %s it needs %s, and the GPU is SM %d.", type_name(type).c_str(),
+                             needed.c_str(), gpu.sm()),
+            "", "Choose another kernel or type; --list says what each needs."};
 }
 
 }  // namespace matmul

@@ -38,7 +38,7 @@ bool report_results(const Results& results, const shakedown::Gpu& gpu, shakedown
 // For --kernel=all.
 std::string ladder_table(const Results& results);
 
-// Says of a rung that cannot run what it needs.
-shakedown::Finding waived_rung(const Rung& rung, Type type, TensorCores present, const shakedown::Gpu& gpu);
+// Says of a rung that cannot run whether the GPU or the build is short, and of what.
+shakedown::Finding waived_rung(const Rung& rung, Type type, const shakedown::Gpu& gpu);
 
 }  // namespace matmul

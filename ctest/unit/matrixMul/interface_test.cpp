@@ -92,10 +92,25 @@ TEST_CASE("rungs that the GPU lacks are waived by name") {
     CHECK(selected({"--kernel=all"}, TensorCores::bf16) == "3 7 | 14");
     CHECK(selected({"--kernel=all", "--type=fp16"}, TensorCores::bf16) == "8 | 9");
     CHECK(selected({"--kernel=split"}, TensorCores::bf16) == "| 14");
-    const auto finding =
-        waived_rung(small_ladder()[3], Type::bf16, TensorCores::none, fixtures::modelled_p400());
-    CHECK(contains(finding.cause, "Kernel 9 (wgmma) is waived on GPU 0 (Quadro P400)"));
-    CHECK(contains(finding.cause, "SM 90"));
+    CHECK(waived_rung(small_ladder()[3], Type::bf16, fixtures::modelled_p400()).cause ==
+          "Kernel 9 (wgmma) is waived on GPU 0 (Quadro P400): in bf16 it needs SM 90 exactly, and the GPU is "
+          "SM 61.");
+}
+
+TEST_CASE("a waiver advises a new build only where that would help") {
+    const auto advises_build = [](std::size_t rung, Type type, int sm) {
+        shakedown::Gpu gpu;
+        gpu.major = sm / 10;
+        gpu.minor = sm % 10;
+        return contains(waived_rung(small_ladder()[rung], type, gpu).remedy, "-DSMS=" + std::to_string(sm));
+    };
+    for (const int sm : {61, 70, 75, 80, 89, 90, 100, 120}) {
+        CAPTURE(sm);
+        CHECK(advises_build(2, Type::fp16, sm) == (sm >= 70));
+        CHECK(advises_build(2, Type::bf16, sm) == (sm >= 80));
+        CHECK(advises_build(3, Type::bf16, sm) == (sm == 90));
+        CHECK(advises_build(4, Type::fp32, sm) == (sm == 90));
+    }
 }
 
 TEST_CASE("the rows give the fastest rung beside the peer and the limit") {
