@@ -46,27 +46,25 @@ __global__ void cut_into_pieces(Matrix<const float> source, Pieces target) {
 // Where the sums are emptied to. A second set of fp32 sums would not fit in the registers, so this keeps
 // only the leading 8 bits of each total, two to a register, and leaves the small remainder in the sums.
 struct Heads {
-    unsigned pair[wide / 4] = {};
-
-    // A bf16 is the upper half of an fp32.
-    __device__ float head(int i) const {
-        return __uint_as_float(i % 2 == 0 ? pair[i / 2] << 16 : pair[i / 2] & 0xFFFF0000U);
-    }
-
-    __device__ void take_from(Sums<>& sums) {
-#pragma unroll
-        for (int i = 0; i < wide / 2; i += 2) {
-            const float left = head(i) + sums.value[i];
-            const float right = head(i + 1) + sums.value[i + 1];
-            pair[i / 2] = __float_as_uint(left) >> 16 | (__float_as_uint(right) & 0xFFFF0000U);
-            sums.value[i] = left - head(i);
-            sums.value[i + 1] = right - head(i + 1);
-        }
-    }
+    __nv_bfloat162 pair[wide / 4] = {};
 
     __device__ void add_to(Sums<>& sums) const {
 #pragma unroll
-        for (int i = 0; i < wide / 2; ++i) sums.value[i] += head(i);
+        for (int i = 0; i < wide / 4; ++i) {
+            sums.value[2 * i] += __low2float(pair[i]);
+            sums.value[2 * i + 1] += __high2float(pair[i]);
+        }
+    }
+
+    // Rounding to nearest leaves remainders of either sign, whose errors cancel.
+    __device__ void take_from(Sums<>& sums) {
+        add_to(sums);
+#pragma unroll
+        for (int i = 0; i < wide / 4; ++i) {
+            pair[i] = __floats2bfloat162_rn(sums.value[2 * i], sums.value[2 * i + 1]);
+            sums.value[2 * i] -= __low2float(pair[i]);
+            sums.value[2 * i + 1] -= __high2float(pair[i]);
+        }
     }
 };
 
