@@ -55,6 +55,10 @@ std::optional<double> limit_paths_per_second(const Plan& plan, Sampling sampling
     return functions_per_second / special_functions_per_path(sampling);
 }
 
+std::string percent_text(double share) {
+    return share < 0.1 ? format("%.2g%%", 100 * share) : format("%.0f%%", 100 * share);
+}
+
 void report_plan(Report& report, const Plan& plan, const Simulation& simulation, Method method) {
     report.print("Parallelization method  = " + name_of(method) + "\n");
     report.print("Problem scaling         = " + name_of(plan.scaling) + "\n");
@@ -90,8 +94,8 @@ void report_result(Report& report, const Plan& plan, const Result& result, const
             format("Within 1 sigma : %.1f%% of prices (68.3%% expected)\n", 100 * *verdict.within_one_error));
         report.add_measurement({prefix + "within_one_sigma", 100 * *verdict.within_one_error, "%", {}});
     }
-    report.print(format("Visible bias   : %.2g%% or more\nPrice checksum : %" PRIu64 "\n\n",
-                        100 * verdict.visible_bias, sum));
+    report.print(format("Visible bias   : %s or more\nPrice checksum : %" PRIu64 "\n\n",
+                        percent_text(verdict.visible_bias).c_str(), sum));
 
     report.add_measurement({prefix + "paths", static_cast<double>(result.simulation.paths), "count", {}});
     report.add_measurement({prefix + "l1_norm", result.l1_norm, "ratio", {}});

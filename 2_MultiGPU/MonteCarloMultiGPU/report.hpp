@@ -33,6 +33,9 @@ std::optional<double> limit_paths_per_second(const Plan& plan, Sampling sampling
 void report_plan(shakedown::Report& report, const Plan& plan, const Simulation& simulation, Method method);
 void report_shares(shakedown::Report& report, const Plan& plan);
 
+// Two digits, or all that stand before the point: "0.0029%", "15%", "1600%".
+std::string percent_text(double share);
+
 // `prefix` starts the name of each measurement.
 void report_result(shakedown::Report& report, const Plan& plan, const Result& result,
                    const std::string& prefix);

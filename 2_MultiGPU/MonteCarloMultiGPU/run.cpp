@@ -124,9 +124,9 @@ private:
 
 Finding few_paths_note(const Result& asked, const Result& longer) {
     return {"few-paths", Severity::note,
-            format("With so few paths a bias of %.3g%% could pass for chance, so the verdict also rests on a "
+            format("With so few paths a bias of %s could pass for chance, so the verdict also rests on a "
                    "run with %" PRIu64 ".",
-                   100 * asked.verdict.visible_bias, longer.simulation.paths),
+                   percent_text(asked.verdict.visible_bias).c_str(), longer.simulation.paths),
             "", ""};
 }
 

@@ -137,6 +137,11 @@ TEST_CASE("time to accuracy uses the first path count that reaches it, or says t
     CHECK(contains(run.out.str(), "not reached within --paths"));
 }
 
+TEST_CASE("a large bias is printed without an exponent") {
+    CHECK(percent_text(2.94e-5) == "0.0029%");
+    CHECK(percent_text(16) == "1600%");
+}
+
 TEST_CASE("with few paths a sound GPU still passes, and a bias of 1% still fails") {
     ModelledPricer pricer(modelled_shards(1));
     const std::string words =
