@@ -70,7 +70,7 @@ std::string gpu_rows(const Readings& readings) {
     const Gpu& gpu = readings.gpu;
     std::string text = "\n" + label(gpu) + " at " + gpu.pci_address + "\n";
     if (const auto rate = readings.flops) {
-        text += row("Arithmetic", verdict_text(readings.arithmetic) + format("; %.0f GFLOP/s", *rate / 1e9) +
+        text += row("Arithmetic", verdict_text(readings.arithmetic) + format("; %.0f GFlop/s", *rate / 1e9) +
                                       share_text(*rate, peak_fp32_flops(gpu)));
     }
     if (const auto rate = readings.memory_bytes_per_second) {
@@ -107,19 +107,19 @@ void add_measurements(Report& report, const Readings& readings) {
     };
     const auto link = believable_link(readings);
     const double link_limit = link ? bytes_per_second(*link) : 0;
-    add_rate("fma_rate", readings.flops, "GFLOP/s", peak_fp32_flops(readings.gpu).value_or(0));
+    add_rate("fma_rate", readings.flops, "GFlop/s", peak_fp32_flops(readings.gpu).value_or(0));
     add_rate("memory_bandwidth", readings.memory_bytes_per_second, "GB/s",
              peak_memory_bytes_per_second(readings.gpu).value_or(0));
     add_rate("host_to_device", readings.upload_bytes_per_second, "GB/s", link_limit);
     add_rate("device_to_host", readings.download_bytes_per_second, "GB/s", link_limit);
     if (readings.memory_bytes_per_second) add("memory_tested", &readings.tested_bytes, "bytes");
-    if (link) add("pcie_generation", &link->generation, "");
-    if (link) add("pcie_width", &link->lanes, "lanes");
+    if (link) add("pcie_generation", &link->generation, "number");
+    if (link) add("pcie_width", &link->lanes, "count");
     add("sm_clock", readings.computing.clock_mhz, "MHz");
     add("temperature", readings.computing.celsius, "C");
-    add("ecc_corrected", readings.after.ecc_corrected, "");
-    add("ecc_uncorrected", readings.after.ecc_uncorrected, "");
-    add("remapped_rows", readings.after.remapped_rows, "");
+    add("ecc_corrected", readings.after.ecc_corrected, "count");
+    add("ecc_uncorrected", readings.after.ecc_uncorrected, "count");
+    add("remapped_rows", readings.after.remapped_rows, "count");
     if (readings.burn_seconds > 0) add("burn_time", &readings.burn_seconds, "s");
 }
 

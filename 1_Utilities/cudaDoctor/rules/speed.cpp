@@ -47,7 +47,7 @@ Findings speed_rules(const Facts& facts, const Readings& readings) {
     std::string arithmetic;
     const double least = (limits & power_cap) != 0 ? least_share_at_power_limit : least_arithmetic_share;
     if (const auto limit = peak_fp32_flops(gpu); limit && readings.flops && *readings.flops < least * *limit)
-        arithmetic = range_text(*readings.flops, *limit, least, 1e9, "GFLOP/s");
+        arithmetic = range_text(*readings.flops, *limit, least, 1e9, "GFlop/s");
 
     Findings findings;
     // The hardware steps in only in an emergency. The driver's own limits are routine, unless they cost

@@ -175,7 +175,7 @@ TEST_CASE("slowness has the figure and the range, and is only a note on a GPU th
     Machine slow = desktop();
     gpu(slow).flops = 10e12;
     CHECK(slow.findings().at(0).evidence ==
-          "10000.0 GFLOP/s is 15% of its limit; 33454.1 to 66908.2 GFLOP/s is expected.");
+          "10000.0 GFlop/s is 15% of its limit; 33454.1 to 66908.2 GFlop/s is expected.");
     const auto share = GENERATE(
         +[](Readings& gpu) { gpu.before.processes = {4711}; },
         +[](Readings& gpu) { gpu.computing.processes = 2; },
