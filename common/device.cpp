@@ -1,6 +1,6 @@
 #include "common/device.hpp"
 
-#include "common/cuda_error.hpp"
+#include "common/sample.hpp"
 #include "common/text.hpp"
 
 namespace shakedown {
@@ -81,13 +81,21 @@ void use_gpu(const Gpu& gpu) {
     }
 }
 
-Outcome check_each_gpu(const std::vector<Gpu>& gpus, const std::function<bool(const Gpu&)>& check) {
-    Outcome outcome = Outcome::pass;
+Outcome check_each_gpu(const std::vector<Gpu>& gpus, Report& report,
+                       const std::function<Outcome(const Gpu&)>& check) {
+    Outcome all = Outcome::waived;
     for (const Gpu& gpu : gpus) {
-        use_gpu(gpu);
-        if (!check(gpu)) outcome = Outcome::fail;
+        Outcome one = Outcome::fail;
+        try {
+            use_gpu(gpu);
+            one = check(gpu);
+        } catch (CudaError& error) {
+            error.device = gpu.index;  // after some failures CUDA can no longer say which GPU is current
+            report_cuda_error(report, error);
+        }
+        if (one != Outcome::waived && all != Outcome::fail) all = one;
     }
-    return outcome;
+    return all;
 }
 
 }  // namespace shakedown

@@ -24,7 +24,9 @@ std::vector<Gpu> choose_gpus(const GpuChoice& choice, Report& report);
 // Makes the GPU current for this thread, and creates its context.
 void use_gpu(const Gpu& gpu);
 
-// Runs `check` on each GPU in turn, and passes only if it returned true on all.
-Outcome check_each_gpu(const std::vector<Gpu>& gpus, const std::function<bool(const Gpu&)>& check);
+// Runs `check` on each GPU in turn. A CUDA failure on one is reported, and the others are still checked.
+// The run fails if any GPU does, and is waived only if all are.
+Outcome check_each_gpu(const std::vector<Gpu>& gpus, Report& report,
+                       const std::function<Outcome(const Gpu&)>& check);
 
 }  // namespace shakedown

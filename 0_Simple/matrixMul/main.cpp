@@ -40,14 +40,10 @@ int main(int argc, char** argv) {
         check_kernel_takes_type(options, ladder);
         report.print("[Matrix Multiply Using CUDA] - Starting...\n");
 
-        bool any_ran = false;
-        const Outcome outcome = check_each_gpu(choose_gpus(options.gpus, report), [&](const Gpu& gpu) {
-            const Outcome on_gpu = multiply_on(gpu, options, shape, ladder, report);
-            any_ran = any_ran || on_gpu != Outcome::waived;
-            return on_gpu != Outcome::fail;
-        });
-        if (!any_ran) return Outcome::waived;
-        report.print("Checking computed result for correctness: ");
+        const Outcome outcome =
+            check_each_gpu(choose_gpus(options.gpus, report), report,
+                           [&](const Gpu& gpu) { return multiply_on(gpu, options, shape, ladder, report); });
+        if (outcome != Outcome::waived) report.print("Checking computed result for correctness: ");
         return outcome;
     };
     return run_sample(

@@ -23,16 +23,14 @@ bool sums_are_right(const std::vector<Rung>& rungs, const Options& options, cons
 }
 
 Outcome run(const Options& options, Report& report) {
-    bool any_ran = false;
-    const Outcome outcome = check_each_gpu(choose_gpus(options.gpus, report), [&](const Gpu& gpu) {
+    const Outcome outcome = check_each_gpu(choose_gpus(options.gpus, report), report, [&](const Gpu& gpu) {
         const Selection rungs = choose_rungs(options, ladder());
         for (const Rung& rung : rungs.waived) report.raise(waived_rung(rung, gpu));
-        if (rungs.runnable.empty()) return true;
-        any_ran = true;
-        return sums_are_right(rungs.runnable, options, gpu, report);
+        if (rungs.runnable.empty()) return Outcome::waived;
+        return sums_are_right(rungs.runnable, options, gpu, report) ? Outcome::pass : Outcome::fail;
     });
-    if (!any_ran) return Outcome::waived;
-    report.print(outcome == Outcome::pass ? "Test passed\n" : "Test failed\n");
+    if (outcome != Outcome::waived)
+        report.print(outcome == Outcome::pass ? "Test passed\n" : "Test failed\n");
     return outcome;
 }
 

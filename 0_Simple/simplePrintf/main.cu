@@ -18,7 +18,7 @@ __global__ void print_position(int value) {
     printf("[%u, %u]:\t\tValue is:%d\n", block, thread, value);
 }
 
-bool every_thread_prints(const Gpu& gpu, Report& report) {
+Outcome check_printing(const Gpu& gpu, Report& report) {
     const dim3 grid(2, 2);
     const dim3 block(2, 2, 2);
     const int value = 10;
@@ -34,9 +34,9 @@ bool every_thread_prints(const Gpu& gpu, Report& report) {
 
     const auto fault = simple_printf::find_fault(printed, static_cast<int>(grid.x * grid.y),
                                                  static_cast<int>(block.x * block.y * block.z), value);
-    if (fault)
-        report.raise(wrong_result("The threads of " + label(gpu) + " did not each print once.", *fault));
-    return !fault;
+    if (!fault) return Outcome::pass;
+    report.raise(wrong_result("The threads of " + label(gpu) + " did not each print once.", *fault));
+    return Outcome::fail;
 }
 
 }  // namespace
@@ -44,8 +44,8 @@ bool every_thread_prints(const Gpu& gpu, Report& report) {
 int main(int argc, char** argv) {
     GpuChoice gpus;
     const auto run = [&](Report& report) {
-        return check_each_gpu(choose_gpus(gpus, report),
-                              [&](const Gpu& gpu) { return every_thread_prints(gpu, report); });
+        return check_each_gpu(choose_gpus(gpus, report), report,
+                              [&](const Gpu& gpu) { return check_printing(gpu, report); });
     };
     return run_sample({"simplePrintf",
                        "Prints from 32 GPU threads, and checks that each one did.",

@@ -41,6 +41,14 @@ TEST_CASE("no sample passes if one of its GPUs is out of order, and each names t
     }
 }
 
+TEST_CASE("a GPU that fails does not keep the later ones from being checked", "[machines]") {
+    for (const std::string sample : {"matrixMul --size=9", "reduction --n=3000"}) {
+        const Run result = run_on("gtx750,h100,a100:prohibited", sample + " --device=all --json", 1);
+        CHECK(finding_ids(result) == Words{"no-kernel-image", "cuda-error"});
+        CHECK(measured(result, "time").size() == 1);
+    }
+}
+
 TEST_CASE("the default is the fastest GPU that works, and any name of a GPU chooses it", "[machines]") {
     CHECK(gpus_used(run_on("p400,a100,h100", "simplePrintf --json")) == Words{"2"});
     CHECK(gpus_used(run_on("gtx750,h100:prohibited,p400", "simplePrintf --json")) == Words{"2"});
