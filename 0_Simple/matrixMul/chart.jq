@@ -8,7 +8,7 @@ def text(x; y; style; words): "<text x='\(x)' y='\(y)' \(style)>\(words | @html)
 def panel($left; $title):
     [.measurements[] | select(.name | endswith(".rate")) | .name |= rtrimstr(".rate")] as $rates
     | ($rates | map(.value) | max) as $fastest
-    | text($left + 125; 48; "font-weight='bold'"; "\($title), TFLOP/s"),
+    | text($left + 125; 48; "font-weight='bold'"; "\($title), TFlop/s"),
       ($rates | to_entries[]
        | (58 + .key * row_height) as $top
        | (.value.value / $fastest * 250 | ceil) as $length

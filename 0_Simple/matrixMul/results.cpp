@@ -105,6 +105,11 @@ bool report_results(const Results& results, const Gpu& gpu, Report& report) {
     if (results.peer) record(*results.peer, "cuBLAS", "cublas.");
     if (const auto peak = peak_fp32_flops(gpu))
         report.add_measurement({"fp32_limit", *peak / 1e9, "GFlop/s", gpu.index});
+    if (results.cache_figure) {
+        report.add_finding({"cache-figure", Severity::note,
+                            "Products on " + label(gpu) + " were helped by its L2 cache.", "",
+                            "Use a larger --size."});
+    }
     return all_right;
 }
 

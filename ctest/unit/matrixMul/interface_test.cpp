@@ -148,3 +148,12 @@ TEST_CASE("a wrong product fails the run and gets no figure") {
     CHECK_FALSE(report_results(results, fixtures::modelled_h100(), alone.report));
     CHECK(alone.out.str().empty());
 }
+
+TEST_CASE("a figure that the cache helped says so in the text and in the findings") {
+    Results results = modelled_results();
+    results.cache_figure = true;
+    fixtures::CapturedReport captured;
+    CHECK(report_results(results, fixtures::modelled_h100(), captured.report));
+    CHECK(contains(captured.out.str(), "this is a cache figure"));
+    CHECK(captured.report.findings().at(0).id == "cache-figure");
+}
