@@ -113,8 +113,10 @@ TEST_CASE("each sampling agrees with Black-Scholes", "[pricing]") {
 }
 
 TEST_CASE("bandwidthTest fills, copies and checks any number of bytes", "[machines]") {
-    for (const char* flags : {"--size=1", "--start=7 --end=9 --increment=1 --memory=pageable",
-                              "--size=2049 --wc --cputiming", "--size=65549 --bidirectional"}) {
+    // 4096 bytes fill a slot, so no padding hides an overrun.
+    for (const char* flags :
+         {"--size=1", "--start=7 --end=9 --increment=1 --memory=pageable", "--size=2049 --wc --cputiming",
+          "--size=4096", "--size=65549 --bidirectional"}) {
         require_pass_in_both_orders(format("bandwidthTest %s", flags));
     }
 }

@@ -135,9 +135,11 @@ inline unsigned atomicInc(unsigned* address, unsigned last) {
 inline float normcdfinvf(float probability) {
     const double target = std::log(double{probability});
     double z = -std::sqrt(-2 * target);
-    for (double step = 1; step > 1e-5; z += step) {
+    double step = 1;
+    while (step > 1e-5) {
         const double below = std::erfc(-z * M_SQRT1_2) / 2;
         step = (target - std::log(below)) * below * std::sqrt(2 * M_PI) * std::exp(z * z / 2);
+        z += step;
     }
     return static_cast<float>(z);
 }

@@ -19,7 +19,9 @@ namespace {
 
 enum class Memory : std::uint8_t { pinned, pageable };
 
-const std::vector<RungName> rungs = {{0, "naive", "the first"}, {10, "shared-tiles", "the second"}};
+std::vector<RungName> rungs() {
+    return {{0, "naive", "the first"}, {10, "shared-tiles", "the second"}};
+}
 
 // One flag of each kind.
 struct Options {
@@ -35,7 +37,7 @@ struct Options {
                 count_flag("size", "Bytes", size),
                 count_flag("threads", "Per block", threads, 32, 1024),
                 enum_flag("memory", "Kind", memory, {"pinned", "pageable"}),
-                kernel_flag(kernel, rungs),
+                kernel_flag(kernel, rungs()),
                 device_flag(gpus),
                 answer_flag("help", "Help", "the help")};
     }
@@ -176,7 +178,7 @@ TEST_CASE("the help and the list of rungs line up in columns") {
     CHECK(describe_flags({options.flags()[0], options.flags()[3]}) ==
           "  --csv                     Rows\n"
           "  --memory=pinned|pageable  Kind\n");
-    CHECK(list_flag(rungs).answer ==
+    CHECK(list_flag(rungs()).answer ==
           " 0  naive              the first\n"
           "10  shared-tiles       the second\n");
 }

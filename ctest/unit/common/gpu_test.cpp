@@ -14,10 +14,15 @@ using Indices = std::vector<int>;
 
 namespace {
 
-const Build for_both = {12090, {"61", "90"}, {}};
-const Build for_hopper = {13000, {"90"}, {"90"}};
+Build for_both() {
+    return {12090, {"61", "90"}, {}};
+}
 
-Indices chosen(const GpuChoice& choice, const std::vector<Gpu>& present, const Build& build = for_both) {
+Build for_hopper() {
+    return {13000, {"90"}, {"90"}};
+}
+
+Indices chosen(const GpuChoice& choice, const std::vector<Gpu>& present, const Build& build = for_both()) {
     Indices indices;
     for (const Gpu& gpu : select_gpus(choice, present, build)) indices.push_back(gpu.index);
     return indices;
@@ -66,13 +71,13 @@ TEST_CASE("machine code stays within its major version, and PTX reaches every la
 }
 
 TEST_CASE("missing code is cured by an SM, an older toolkit or a newer GPU") {
-    CHECK(describe(for_hopper) == "CUDA 13.0, machine code for SM 90, PTX for SM 90");
-    CHECK(missing_code_finding(for_hopper, "GPU 0", 75).id == "no-kernel-image");
-    CHECK(contains(missing_code_finding(for_hopper, "GPU 0", 75).remedy, "-DSMS=75"));
-    CHECK(missing_code_finding(for_hopper, "GPU 0", 70).id == "gpu-too-old-for-toolkit");
-    CHECK(contains(missing_code_finding(for_hopper, "GPU 0", 70).remedy, "CUDA 12"));
-    CHECK(missing_code_finding(for_both, "GPU 0", 50).id == "no-kernel-image");
-    CHECK(contains(missing_code_finding(for_both, "GPU 0", 37).remedy, "newer GPU"));
+    CHECK(describe(for_hopper()) == "CUDA 13.0, machine code for SM 90, PTX for SM 90");
+    CHECK(missing_code_finding(for_hopper(), "GPU 0", 75).id == "no-kernel-image");
+    CHECK(contains(missing_code_finding(for_hopper(), "GPU 0", 75).remedy, "-DSMS=75"));
+    CHECK(missing_code_finding(for_hopper(), "GPU 0", 70).id == "gpu-too-old-for-toolkit");
+    CHECK(contains(missing_code_finding(for_hopper(), "GPU 0", 70).remedy, "CUDA 12"));
+    CHECK(missing_code_finding(for_both(), "GPU 0", 50).id == "no-kernel-image");
+    CHECK(contains(missing_code_finding(for_both(), "GPU 0", 37).remedy, "newer GPU"));
 }
 
 TEST_CASE("--device takes an index, a list, a UUID, a PCI address or part of a name") {
@@ -114,9 +119,9 @@ TEST_CASE("the default is the first of the fastest GPUs that can run this build"
 TEST_CASE("error 35 tells a missing driver from an old one") {
     CudaError error(cudaErrorInsufficientDriver, "a call");
     CHECK(error_line(error.status) == "CUDA error 35 (cudaErrorInsufficientDriver)");
-    CHECK(contains(explain(error, nullptr, for_hopper).cause, "no NVIDIA driver"));
+    CHECK(contains(explain(error, nullptr, for_hopper()).cause, "no NVIDIA driver"));
     error.driver_version = 12040;
-    CHECK(contains(explain(error, nullptr, for_hopper).cause,
+    CHECK(contains(explain(error, nullptr, for_hopper()).cause,
                    "CUDA 12.4, which is too old for this CUDA 13.0"));
 }
 
@@ -124,7 +129,7 @@ TEST_CASE("an explanation names the call and the GPU, and points to cudaDoctor")
     const Gpu gpu = modelled_p400(3);
     for (const cudaError_t status :
          {cudaErrorNoKernelImageForDevice, cudaErrorIllegalAddress, cudaErrorTimeout}) {
-        const Finding finding = explain({status, "a call"}, &gpu, for_hopper);
+        const Finding finding = explain({status, "a call"}, &gpu, for_hopper());
         CHECK(contains(finding.evidence, error_line(status) + " from a call on GPU 3 (Quadro P400)."));
         CHECK(contains(finding.remedy, "cudaDoctor"));
         CHECK((finding.id == "gpu-too-old-for-toolkit") == (status == cudaErrorNoKernelImageForDevice));
