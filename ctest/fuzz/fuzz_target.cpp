@@ -1,4 +1,4 @@
-// Gives libFuzzer's bytes to every program's flags, a word per line, and to cudaDoctor's file parsers.
+// Gives libFuzzer's bytes to a program's flags, a word per line, to cudaDoctor's file parsers, or to JSON.
 // A refusal is fine. Any other exception, a sanitizer's report or a broken promise is a bug.
 #include <cstdlib>
 
@@ -31,17 +31,21 @@ void try_flags(const std::vector<Flag>& flags, const Words& words, const std::fu
     }
 }
 
-void fuzz_flags(const Words& words) {
+void fuzz_matrix_mul(const Words& words) {
     matmul::Options product;
     try_flags(matmul::flags(product, {{{3, "shared-tiles", ""}}}), words, [&] {
         const matmul::Shape shape = matmul::shape_of(product);
         promise(shape.m > 0 && shape.n > 0 && shape.k > 0);
     });
+}
 
+void fuzz_reduction(const Words& words) {
     reduction::Options sum;
     try_flags(reduction::flags(sum, {{{2, "halves", ""}, {}}}), words,
               [&] { promise(reduction::choose_sizes(sum).size() <= 65 && sum.threads.value_or(1) <= 1024); });
+}
 
+void fuzz_bandwidth_test(const Words& words) {
     bandwidth_test::Options copies;
     try_flags(bandwidth_test::make_flags(copies), words, [&] {
         const bandwidth_test::Plan plan = bandwidth_test::make_plan(copies);
@@ -49,12 +53,16 @@ void fuzz_flags(const Words& words) {
         promise(plan.sizes.front() > 0 && std::is_sorted(plan.sizes.begin(), plan.sizes.end()));
         promise(bandwidth_test::memory_need(plan).each_gpu >= plan.sizes.back());
     });
+}
 
+void fuzz_monte_carlo(const Words& words) {
     monte_carlo::Settings pricing;
     try_flags(monte_carlo::make_flags(pricing), words, [&] {
         promise(pricing.accuracy > 0 && pricing.accuracy < 1 && monte_carlo::total_options(pricing, 8) > 0);
     });
+}
 
+void fuzz_cuda_doctor(const Words& words) {
     cuda_doctor::Options doctor;
     try_flags(cuda_doctor::option_flags(doctor), words, [&] {
         static const std::vector<Gpu> gpus = {fixtures::modelled_p400(0), fixtures::modelled_h100(1)};
@@ -86,13 +94,21 @@ void fuzz_parsers(const std::string& text, const std::string& first_line) {
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t size) {
-    const std::string text(bytes, bytes + size);
+    if (size == 0) return 0;
+    const std::string text(bytes + 1, bytes + size);
     Words lines;
     std::istringstream stream(text);
     for (std::string line; std::getline(stream, line);) lines.push_back(line);
 
-    fuzz_flags(lines);
-    fuzz_parsers(text, lines.empty() ? "" : lines.front());
-    fixtures::JsonReader::parse(json_string(text));
+    // The first byte picks the target, since one program's flags are only typing errors to the others.
+    switch (bytes[0] % 7) {
+    case 0: fuzz_matrix_mul(lines); break;
+    case 1: fuzz_reduction(lines); break;
+    case 2: fuzz_bandwidth_test(lines); break;
+    case 3: fuzz_monte_carlo(lines); break;
+    case 4: fuzz_cuda_doctor(lines); break;
+    case 5: fuzz_parsers(text, lines.empty() ? "" : lines.front()); break;
+    default: fixtures::JsonReader::parse(json_string(text));
+    }
     return 0;
 }
