@@ -105,6 +105,15 @@ TEST_CASE("no match and an ambiguous match are refused with the list of GPUs") {
     CHECK(contains(fixtures::refusal_of([] { chosen_by("h100"); }).what(), "more than one"));
 }
 
+TEST_CASE("an index written like a UUID matches no GPU") {
+    Gpu gpu = modelled_h100();
+    gpu.uuid = "GPU-12345678-0000-1111-2222-333344445555";
+    for (const char* item : {"GPU-", "GPU-1", "gpu-12"}) {
+        CHECK_THROWS_AS(chosen({DefaultGpus::all, false, {item}}, {gpu}), Refusal);
+    }
+    CHECK(chosen({DefaultGpus::all, false, {"GPU-123"}}, {gpu}) == Indices{0});
+}
+
 TEST_CASE("the default is the first of the fastest GPUs that can run this build") {
     std::vector<Gpu> present = {modelled_p400(0), modelled_h100(1), modelled_h100(2)};
     CHECK(chosen({}, present) == Indices{1});

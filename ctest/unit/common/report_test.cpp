@@ -1,5 +1,7 @@
 #include "common/report.hpp"
 
+#include <unistd.h>
+
 #include <chrono>
 #include <cmath>
 #include <new>
@@ -146,6 +148,7 @@ TEST_CASE("help, the version and a bad flag come before the run") {
         CHECK(contains(ending.out, "demo"));
         CHECK_FALSE(contains(ending.out, "Result ="));
     }
+    CHECK(ending_of(must_not_run, {"-h=512"}).status == 64);
     const Ending refused = ending_of(must_not_run, {"--jsno", "--json"});
     CHECK(refused.status == 64);
     CHECK(one_line_of_json(refused.out)["result"].text == "FAIL");
@@ -158,6 +161,18 @@ TEST_CASE("a pass that could not be written is a failure") {
     const char* name = "demo";
     CHECK(run_sample({name, "", {}, [](Report&) { return Outcome::pass; }}, 1, &name, full, err) == 1);
     CHECK(err.str() == "demo: could not write to standard output\n");
+}
+
+TEST_CASE("a file that the run opens does not take the place of a closed stdout") {
+    const int original = dup(STDOUT_FILENO);
+    close(STDOUT_FILENO);
+    const Ending ending = ending_of([](Report&) {
+        const std::ofstream as_the_driver_does("/dev/null");
+        return write(STDOUT_FILENO, "x", 1) < 0 ? Outcome::pass : Outcome::fail;
+    });
+    dup2(original, STDOUT_FILENO);
+    close(original);
+    CHECK(ending.status == 0);
 }
 
 TEST_CASE("a finding shows its id, and colour leaves the verdict searchable") {
