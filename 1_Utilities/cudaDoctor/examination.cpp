@@ -53,7 +53,6 @@ Outcome Examination::run() {
 void Examination::gather_facts() {
     facts_.build = this_build();
     facts_.environment = read_environment();
-    facts_.toolchain = read_toolchain(facts_.environment);
     // CUDA goes first, because it creates missing device nodes and loads missing modules if it can.
     step_("starting CUDA", [&] {
         facts_.cuda = start_cuda();
@@ -62,6 +61,9 @@ void Examination::gather_facts() {
     gpus_listed_ = !facts_.cuda.gpus.empty();
     step_("asking NVML", [&] { facts_.nvml = nvml_.emplace().facts(); });
     step_("reading the driver's files", [&] { facts_.system = read_system(options_.root); });
+    report_.working_on("asking the toolkits");
+    watchdog_.watch(toolkit_hang_finding(options_.timeout_seconds),
+                    [&] { facts_.toolchain = read_toolchain(facts_.environment); });
 }
 
 void Examination::test_gpus() {

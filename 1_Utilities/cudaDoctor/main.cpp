@@ -4,6 +4,8 @@
 
 int main(int argc, char** argv) {
     cuda_doctor::Options options;
+    options.timeout_seconds =
+        cuda_doctor::default_timeout_seconds(cuda_doctor::entries_of("/proc/driver/nvidia/gpus").size());
     const auto run = [&](shakedown::Report& report) {
         return cuda_doctor::Examination(options, report).run();
     };

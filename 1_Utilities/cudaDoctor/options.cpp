@@ -48,7 +48,7 @@ std::vector<Flag> option_flags(Options& options) {
         switch_flag("peer", "Test copies between GPUs; this can crash a badly set up machine", options.peer),
         count_flag("expect-gpus", "Fail unless CUDA lists exactly N GPUs", options.expected_gpus, 1, 1024),
         link_rate_flag(options.least_link_bytes_per_second),
-        count_flag("timeout", "Call the driver hung after N seconds without an answer (default: 30)",
+        count_flag("timeout", "Call the driver hung after N seconds (default: 15 a GPU, at least 30)",
                    options.timeout_seconds, 1, week_in_seconds),
         sysroot_flag(options.root)};
 }

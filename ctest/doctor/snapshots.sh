@@ -33,8 +33,8 @@ diagnose() {
     ln -s "$library" "${library%/*}/libcuda.so.1"
     : >"${library%/*}/libnvidia-ml.so.1" # hides the real NVML, on a machine that has one
     status=0
-    output=$(env -i LD_LIBRARY_PATH="${library%/*}" STAND_IN_STATUS="$2" STAND_IN_VERSION="${version:-13090}" \
-        "$doctor" --sysroot="$root" "${@:3}") || status=$?
+    output=$(env -i PATH="$work/bin" LD_LIBRARY_PATH="${library%/*}" STAND_IN_STATUS="$2" \
+        STAND_IN_VERSION="${version:-13090}" "$doctor" --sysroot="$root" "${@:3}") || status=$?
 }
 
 check() {
@@ -60,6 +60,12 @@ expect driver-mismatch libcuda.so.580.200.01 803
 expect compat-lib-wrong compat/libcuda.so.580.95.05 803
 expect stub-libcuda stubs/libcuda.so 34
 version=11080 expect driver-too-old libcuda.so.520.61.05 0
+
+mkdir "$work/bin"
+printf '#!/bin/sh\nexec %s 10\n' "$(command -v sleep)" >"$work/bin/nvcc"
+chmod +x "$work/bin/nvcc"
+expect toolkit-hang $libcuda 999 --timeout=2
+rm "$work/bin/nvcc"
 
 rm "$root/dev/nvidia-uvm"
 expect uvm-missing $libcuda 999

@@ -19,9 +19,8 @@ namespace cuda_doctor {
 struct BusGpu {
     std::string address;
     unsigned device_id = 0;
-    bool has_display_outputs = false;  // PCI class 0x0300; data-centre cards are 0x0302
-    std::string driver;                // empty if none is bound
-    bool unassigned_memory = false;    // the firmware gave one of its memory regions no address
+    std::string driver;              // empty if none is bound
+    bool unassigned_memory = false;  // the firmware gave one of its memory regions no address
 };
 
 struct Bus {
@@ -75,6 +74,7 @@ struct System {
     Bus bus;
     Kernel kernel;
 
+    bool dev_exists = false;
     bool dev_listed = false;
     std::map<std::string, DeviceNode> nodes;  // /dev/nvidia* and /dev/dxg, by name
     std::optional<bool> modprobe_is_setuid;   // none if nvidia-modprobe is not installed

@@ -27,6 +27,10 @@ std::string name_of(const fs::path& path) {
     return path.filename();
 }
 
+bool can_be_listed(const fs::path& folder) {
+    return access((folder / ".").c_str(), R_OK) == 0;
+}
+
 // Sysfs has a link to the driver. A copy that lost its links still has the name in `uevent`.
 std::string bound_driver(const fs::path& device) {
     std::error_code not_a_link;
@@ -40,7 +44,7 @@ std::string bound_driver(const fs::path& device) {
 
 Bus read_bus(const fs::path& folder) {
     Bus bus;
-    bus.listed = is_present(folder / ".") && access(folder.c_str(), R_OK) == 0;
+    bus.listed = can_be_listed(folder);
     for (const fs::path& device : entries_of(folder)) {
         ++bus.devices;
         const auto vendor = parse_hex(text_of(device / "vendor"));
@@ -51,9 +55,9 @@ Bus read_bus(const fs::path& folder) {
         const std::uint64_t kind = *full_class >> 8;
         if (kind == nvswitch_class) ++bus.nvswitches;
         if (kind != vga_class && kind != compute_class) continue;
-        bus.gpus.push_back(
-            {name_of(device), static_cast<unsigned>(parse_hex(text_of(device / "device")).value_or(0)),
-             kind == vga_class, bound_driver(device), has_unassigned_memory(text_of(device / "resource"))});
+        bus.gpus.push_back({name_of(device),
+                            static_cast<unsigned>(parse_hex(text_of(device / "device")).value_or(0)),
+                            bound_driver(device), has_unassigned_memory(text_of(device / "resource"))});
     }
     return bus;
 }
@@ -132,7 +136,8 @@ std::string group_name(const fs::path& root, gid_t group) {
 }
 
 void read_nodes(const fs::path& root, System& system) {
-    system.dev_listed = is_present(root / "dev/.");
+    system.dev_exists = is_present(root / "dev");
+    system.dev_listed = can_be_listed(root / "dev");
     for (const fs::path& path : entries_of(root / "dev")) {
         const std::string name = name_of(path);
         struct stat status = {};

@@ -47,7 +47,8 @@ std::optional<Toolkit> first_runtime(const std::string& library_path) {
     const std::string prefix = "libcudart.so.";  // the real file's name goes on "12.9.79"
     for (const std::string& folder : split(library_path, ':')) {
         for (const fs::path& file : entries_of(folder)) {
-            const std::string name = file.filename();
+            if (!starts_with(file.filename().string(), prefix)) continue;
+            const std::string name = resolved(file).filename();  // every CUDA 11 has a link named "11.0"
             const int version =
                 starts_with(name, prefix) ? parse_cuda_version(name.substr(prefix.size())) : 0;
             if (version != 0) return Toolkit{file, version};

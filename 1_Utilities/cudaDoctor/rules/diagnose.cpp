@@ -12,7 +12,7 @@ namespace {
 // For a snapshot without /dev: a last look, as if the folder had been left out because it was empty.
 Findings without_dev_folder(Facts facts) {
     const cudaError_t status = start_status(facts);
-    if (facts.system.dev_listed || (status != cudaErrorNoDevice && status != cudaErrorUnknown)) return {};
+    if (facts.system.dev_exists || (status != cudaErrorNoDevice && status != cudaErrorUnknown)) return {};
     facts.system.dev_listed = true;
     Findings findings = in_container(facts) ? platform_rules(facts) : node_rules(facts);
     for (Finding& finding : findings)
@@ -48,7 +48,9 @@ Diagnosis diagnose_install(const Facts& facts) {
     // UVM is loaded last of all, and two of its rules are only likely, so any other error goes before them.
     if (!has_error(findings) && (!has_error(visibility) || start_status(facts) == cudaErrorUnknown))
         append(findings, uvm_rules(facts));
-    append(findings, visibility);
+    // A job that was given no GPU has its CUDA_VISIBLE_DEVICES from the same cause.
+    if (!in_batch_job(facts) || findings.empty() || findings.back().id != "device-cgroup-denied")
+        append(findings, visibility);
 
     if (!has_error(findings)) append(findings, version_rules(facts));
     if (!has_error(findings)) append(findings, without_dev_folder(facts));
@@ -69,11 +71,16 @@ Findings diagnose_gpu(const Facts& facts, const Readings& readings, const std::v
 }
 
 Finding unexplained(const Facts& facts, const CudaFailure& failure, const std::string& where) {
+    const std::string hint = failure.status == cudaErrorSystemNotReady
+                                 ? "If the host has NVSwitches, which a virtual machine may not see, check "
+                                   "there:\nsystemctl status nvidia-fabricmanager\n"
+                                 : "";
     return Finding{"unexplained", Severity::error,
                    "CUDA failed" + where + ", and no rule fits what can be seen here.",
                    failure_text(failure) + "\n" + all_facts(facts),
-                   "The driver may have logged its reason:\nsudo dmesg | grep -E 'NVRM|Xid'\n"
-                   "If you ask for help, attach this output and that of sudo nvidia-bug-report.sh."};
+                   hint +
+                       "The driver may have logged its reason:\nsudo dmesg | grep -E 'NVRM|Xid'\n"
+                       "If you ask for help, attach this output and that of sudo nvidia-bug-report.sh."};
 }
 
 Finding hang_finding(const std::string& activity, std::uint64_t seconds) {

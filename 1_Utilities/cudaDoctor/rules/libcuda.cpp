@@ -36,6 +36,25 @@ std::string take_off_loader_path(const Facts& facts) {
            "ldconfig -p | grep libcuda.so.1; grep -r cuda /etc/ld.so.conf.d";
 }
 
+unsigned oldest_branch(const Facts& facts) {
+    return facts.build.toolkit_version < 13000 ? 525 : 580;
+}
+
+// Installing an ordinary Linux driver under WSL, on a Jetson or in a container breaks what is there.
+std::string install_newer_driver(const Facts& facts) {
+    if (facts.system.tegra) return "Install a newer JetPack";
+    const char* where = in_container(facts) ? " on the host," : "";
+    return format("Install driver %u or newer%s and reboot", oldest_branch(facts),
+                  facts.system.wsl ? " in Windows, never in Linux," : where);
+}
+
+std::string restore_libcuda(const System& system) {
+    if (system.wsl) return "export LD_LIBRARY_PATH=/usr/lib/wsl/lib:$LD_LIBRARY_PATH";
+    if (system.tegra) return "sudo apt install --reinstall nvidia-l4t-cuda && sudo ldconfig";
+    return "Install the driver's libraries, of the module's version (libnvidia-compute on Ubuntu,\n"
+           "libcuda1 on Debian, nvidia-driver-cuda-libs on Red Hat), then:\nsudo ldconfig";
+}
+
 Findings too_old(const Facts& facts) {
     const int driver = facts.cuda.driver_version;
     const int major = facts.build.toolkit_version / 1000;
@@ -44,7 +63,7 @@ Findings too_old(const Facts& facts) {
     return {Finding{"driver-too-old", Severity::error, "The driver is too old for this build's CUDA toolkit.",
                     "The driver supports CUDA " + cuda_version_text(driver) + ", and this build uses CUDA " +
                         cuda_version_text(facts.build.toolkit_version) + ".\n" + libcuda_text(facts),
-                    format("Install driver %d or newer and reboot", major == 12 ? 525 : 580) +
+                    install_newer_driver(facts) +
                         (driver >= 12000 ? ", or build with a toolkit that it supports:\ncmake -B build "
                                            "-DCUDA_PATH=/usr/local/cuda-" +
                                                cuda_version_text(driver)
@@ -78,13 +97,9 @@ Findings libcuda_missing_rules(const Facts& facts) {
         libcuda_text(facts) + (facts.libcuda.path.empty() ? "" : " It is not a driver.") +
         (system.snapshot ? "\nlibcuda comes from this machine, and not from the snapshot." : "");
     if (system.kernel.nvidia_loaded || !has_ordinary_driver(facts)) {
-        return {Finding{
-            "libcuda-unloadable", Severity::error,
-            "The driver's kernel side is there, but its library libcuda.so.1 cannot be loaded.", library,
-            system.wsl ? "export LD_LIBRARY_PATH=/usr/lib/wsl/lib:$LD_LIBRARY_PATH"
-                       : "Install the driver's libraries, of the module's version (libnvidia-compute on "
-                         "Ubuntu,\nlibcuda1 on Debian, nvidia-driver-cuda-libs on Red Hat), then:\n"
-                         "sudo ldconfig"}};
+        return {Finding{"libcuda-unloadable", Severity::error,
+                        "The driver's kernel side is there, but its library libcuda.so.1 cannot be loaded.",
+                        library, restore_libcuda(system)}};
     }
     if (system.bus.gpus.empty()) return {};
     return {Finding{"driver-not-installed", Severity::error,
@@ -113,9 +128,13 @@ Findings libcuda_choice_rules(const Facts& facts) {
                     versions_text(facts),
                     "A reboot will not help. Use the host's own libcuda:\n" + take_off_loader_path(facts)}};
     }
-    Findings findings = too_old(facts);
     // A snapshot's module need not match this machine's libcuda, so there any other cause goes first.
-    if (!facts.system.snapshot || refuses_module(facts)) append(findings, version_rules(facts));
+    Findings mismatch = !facts.system.snapshot || refuses_module(facts) ? version_rules(facts) : Findings{};
+    // Under a module that is new enough, an old libcuda is a leftover, and a newer driver is no cure.
+    const auto module = version_numbers(facts.system.kernel.nvidia.number);
+    if (has_error(mismatch) && !module.empty() && module.front() >= oldest_branch(facts)) return mismatch;
+    Findings findings = too_old(facts);
+    append(findings, mismatch);
     return findings;
 }
 
@@ -125,10 +144,14 @@ Findings version_rules(const Facts& facts) {
     const bool stops_cuda = cuda_failed(facts) && !is_compat(facts) &&
                             (order ? *order != 0 : refuses_module(facts) || nvml_disagrees);
     if (!stops_cuda && !nvml_disagrees) return {};
-    return {Finding{"driver-mismatch", stops_cuda ? Severity::error : Severity::warning,
-                    "The driver's libraries and the loaded kernel module are of different versions.",
-                    versions_text(facts) + (nvml_disagrees ? "\nNVML reports a version mismatch." : ""),
-                    "The driver was probably updated since the last boot:\nsudo reboot\n"
+    return {
+        Finding{"driver-mismatch", stops_cuda ? Severity::error : Severity::warning,
+                "The driver's libraries and the loaded kernel module are of different versions.",
+                versions_text(facts) + (nvml_disagrees ? "\nNVML reports a version mismatch." : ""),
+                std::string(in_container(facts)
+                                ? "Remove any driver libraries from the image. Otherwise the host's driver"
+                                : "The driver") +
+                    " was probably updated since the last boot:\nsudo reboot\n"
                     "If this remains, remove either the runfile install or the packaged one, and rebuild the "
                     "initramfs."}};
 }

@@ -43,6 +43,14 @@ std::vector<Hop> hops_of(const Facts& facts, const Readings& readings, PcieLink 
     return hops;
 }
 
+// Laptops and smaller consumer cards wire 8 lanes between chips that both announce 16.
+PcieLink expected_link(const Gpu& gpu, const Hop& hop, PcieLink port_best) {
+    PcieLink link = lesser(hop.device_best, port_best);
+    const bool may_be_halved = contains(gpu.name, "GeForce") || contains(gpu.name, "Laptop");
+    if (may_be_halved) link.lanes = std::min(link.lanes, 8);
+    return link;
+}
+
 Findings link_state_rule(const Facts& facts, const Readings& readings, PcieLink link) {
     Findings findings;
     for (const Hop& hop : hops_of(facts, readings, link)) {
@@ -54,8 +62,9 @@ Findings link_state_rule(const Facts& facts, const Readings& readings, PcieLink 
         if (hop.port_best) evidence += ", and its slot " + describe(*hop.port_best);
         // NVML's best generation allows for the slot, though its best width may not.
         const auto& nvml_best = readings.copying.best_link;
-        const bool fault = hop.port_best ? is_below(hop.current, lesser(hop.device_best, *hop.port_best))
-                                         : nvml_best && hop.current.generation < nvml_best->generation;
+        const bool fault = hop.port_best
+                               ? is_below(hop.current, expected_link(readings.gpu, hop, *hop.port_best))
+                               : nvml_best && hop.current.generation < nvml_best->generation;
         findings.push_back(degraded(readings, fault ? Severity::warning : Severity::note, evidence + "."));
     }
     const auto& before = readings.before.pcie_replays;

@@ -46,17 +46,21 @@ Findings wsl_rules(const Facts& facts) {
 Findings container_rules(const Facts& facts) {
     const System& system = facts.system;
     const std::string container = "This is a container: " + container_sign(facts) + ".\n";
+    const bool host_lacks_module =
+        has_ordinary_driver(facts) && !system.kernel.nvidia_loaded && !system.kernel.modules.empty();
     if (libcuda_missing(facts)) {
+        const std::string first =
+            host_lacks_module
+                ? "The host has no nvidia module loaded either, so run cudaDoctor there first.\n"
+                : "";
         return {Finding{
             "container-no-driver", Severity::error,
             "The container was started without the host's NVIDIA driver.",
             container + facts.libcuda.error + "\n" + variable_text(facts, "NVIDIA_VISIBLE_DEVICES") +
                 ", and " + variable_text(facts, "NVIDIA_DRIVER_CAPABILITIES") + ".",
-            std::string(pass_a_gpu_in) + "\nIf NVIDIA_DRIVER_CAPABILITIES is set, it must include compute."}};
+            first + pass_a_gpu_in + "\nIf NVIDIA_DRIVER_CAPABILITIES is set, it must include compute."}};
     }
     // A host without the module has no nodes to pass in, which is for the module's rules to say.
-    const bool host_lacks_module =
-        !system.wsl && !system.kernel.nvidia_loaded && !system.kernel.modules.empty();
     const bool has_device = system.wsl ? system.nodes.count("dxg") != 0 : !gpu_nodes(facts).empty();
     if (has_device || !system.dev_listed || system.tegra || host_lacks_module) return {};
     return {Finding{"container-no-device", Severity::error, "No GPU was passed into this container.",

@@ -31,8 +31,9 @@ bool copies_look_slow(const Readings& readings, double least_bytes_per_second);
 Findings diagnose_peers(const Facts& facts, const PeerReading& reading);
 Findings diagnose_count(const Facts& facts, std::optional<std::uint64_t> expected);
 
-// What to report if an activity, or a peer test, does not return.
+// What to report if a driver call, a look at the toolkits or a peer test does not return.
 Finding hang_finding(const std::string& activity, std::uint64_t seconds);
+Finding toolkit_hang_finding(std::uint64_t seconds);
 Finding peer_hang_finding(const Facts& facts, int from, int to, std::uint64_t seconds);
 
 // Errors first, in their order. Findings that differ only in their evidence become one.

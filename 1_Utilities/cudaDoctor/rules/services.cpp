@@ -32,22 +32,13 @@ Findings not_ready_rules(const Facts& facts) {
                     "Complete attestation, then set the ready state:\nsudo nvidia-smi conf-compute -srs 1"}};
     }
     const std::string evidence = fabric_evidence(facts);
-    // A virtual machine, or a newer board, may not show its switches. Cards with display outputs have none.
-    const bool may_hide_switches = !system.fabric_manager_running && !system.bus.gpus.empty() &&
-                                   std::none_of(system.bus.gpus.begin(), system.bus.gpus.end(),
-                                                [](const BusGpu& gpu) { return gpu.has_display_outputs; });
     const bool snapshot_lacks_it =
         system.snapshot && !cuda_failed(facts) && system.processes_listed && !in_container(facts);
-    if (!(not_ready && may_hide_switches) && (evidence.empty() || !(not_ready || snapshot_lacks_it)))
-        return {};
+    if (evidence.empty() || !(not_ready || snapshot_lacks_it)) return {};
 
     const std::string& version = system.kernel.nvidia.number;
     return {Finding{"fabric-manager", not_ready ? Severity::error : Severity::warning,
-                    std::string(evidence.empty() ? "Likely cause: the" : "The") +
-                        " GPUs are waiting for Fabric Manager to set up NVLink.",
-                    evidence.empty()
-                        ? "CUDA says \"system not ready\" on data-centre GPUs, though no NVSwitch shows here."
-                        : evidence,
+                    "The GPUs are waiting for Fabric Manager to set up NVLink.", evidence,
                     "On the host, install Fabric Manager of exactly the driver's version" +
                         (version.empty() ? "" : " (" + version + ")") +
                         ", and start it:\nsudo systemctl enable --now nvidia-fabricmanager"}};

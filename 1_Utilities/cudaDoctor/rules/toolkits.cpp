@@ -1,5 +1,5 @@
-// What would go wrong in the user's next build. None of it stops a finished program, so none is an error,
-// and a machine with no toolkit at all is healthy.
+// What would go wrong in the user's next build. None of it stops a finished program, so only a hang is an
+// error, and a machine with no toolkit at all is healthy.
 #include <algorithm>
 
 #include "../facts/parse.hpp"
@@ -65,6 +65,14 @@ Findings unknown_architectures(const Facts& facts) {
 }
 
 }  // namespace
+
+Finding toolkit_hang_finding(std::uint64_t seconds) {
+    return Finding{
+        "toolkit-hang", Severity::error, "A compiler, or a folder that is searched for one, does not answer.",
+        "No answer came in " + std::to_string(seconds) + " s while asking nvcc and gcc for their versions.",
+        "Repair the mount that hangs, or take its folders out of PATH, LD_LIBRARY_PATH, CUDA_PATH and\n"
+        "CUDA_HOME. This lists the network mounts:\nfindmnt -t nfs,nfs4,cifs,lustre,gpfs"};
+}
 
 Findings toolkit_rules(const Facts& facts) {
     const Toolchain& toolchain = facts.toolchain;

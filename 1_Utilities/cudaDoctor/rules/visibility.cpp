@@ -67,15 +67,20 @@ Finding hides(const Facts& facts, const std::string& entry, bool hides_all, std:
 
 Findings after_failure(const Facts& facts, const std::vector<std::string>& entries) {
     const std::vector<std::string> uuids = available_gpus(facts);
+    std::set<std::string> seen;
     std::vector<std::string> distinct;
     std::string repeated;
     for (const std::string& entry : entries) {
-        const auto gpu = gpu_named(entry, uuids);
+        auto gpu = gpu_named(entry, uuids);
         if (!gpu) break;
-        if (std::count(distinct.begin(), distinct.end(), *gpu) != 0) {
-            repeated = entry;
+        // CUDA's order need not be the driver's, so it takes CUDA's complaint to equate a UUID with an index.
+        const auto known = std::find(uuids.begin(), uuids.end(), *gpu);
+        if (known != uuids.end() && start_status(facts) == cudaErrorInvalidDevice)
+            gpu = std::to_string(known - uuids.begin());
+        if (seen.insert(*gpu).second) {
+            distinct.push_back(entry);
         } else {
-            distinct.push_back(*gpu);
+            repeated = entry;
         }
     }
     if (distinct.empty()) return {hides(facts, entries.front(), true, uuids.size())};

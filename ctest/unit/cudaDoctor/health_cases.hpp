@@ -91,6 +91,9 @@ inline std::vector<Case> health_cases() { return {
     {"warning pcie-link-degraded", desktop,
      [](Machine& m) { copy_at(m, 13e9, {5, 4}); },
      [](Machine& m) { gpu(m).placement.hops[0].port_best = {5, 4}; }, "note pcie-link-degraded"},
+    {"warning pcie-link-degraded", desktop,
+     [](Machine& m) { copy_at(m, 26e9, {5, 8}); },
+     [](Machine& m) { gpu(m).gpu.name = "NVIDIA GeForce RTX 5070 Laptop GPU"; }, "note pcie-link-degraded"},
     {"warning pcie-link-degraded", desktop,  // above a switch; then values that a virtual machine made up
      [](Machine& m) { copy_at(m, 13e9), gpu(m).placement.hops.push_back({"0000:20:00.0", {3, 16}, {5, 16}, {{5, 16}}}); },
      [](Machine& m) { copy_at(m, 52e9); }, ""},

@@ -113,6 +113,20 @@ TEST_CASE("toolkits are found on the PATH, off it and among the libraries") {
     CHECK((found.newest_gcc == 12 && found.gcc == 13 && found.cospi_clashes && !found.rsqrt_clashes));
 }
 
+TEST_CASE("CUDA 11's libcudart.so.11.0 is a link, and does not give the toolkit's version") {
+    const fixtures::TemporaryFolder root;
+    root.write("libcudart.so.11.8.89", "");
+    fs::create_symlink("libcudart.so.11.8.89", root.path() / "libcudart.so.11.0");
+    CHECK(
+        read_toolchain({{"LD_LIBRARY_PATH", root.path()}}, root.path()).runtime.value_or(Toolkit{}).version ==
+        11080);
+}
+
+TEST_CASE("many GPUs get longer to start") {
+    CHECK(default_timeout_seconds(0) == 30);
+    CHECK(default_timeout_seconds(8) == 120);
+}
+
 TEST_CASE("the pattern check finds one flipped bit, a stale pass and a word at the wrong address") {
     std::vector<std::uint64_t> words(1000);
     for (std::uint64_t i = 0; i < words.size(); ++i) words[i] = pattern_word(2, i);

@@ -53,7 +53,7 @@ TEST_CASE("the rules, the modelled machines and docs/troubleshooting.md have the
     for (const auto& file : entries_of(project / "1_Utilities/cudaDoctor/rules"))
         in_rules.merge(matches(text_of(file), R"re(Finding\{\s*"([a-z0-9-]+)")re"));
 
-    std::set<std::string> tested = {"driver-hang"};  // by the watchdog's test, and by ctest/doctor
+    std::set<std::string> tested = {"driver-hang", "toolkit-hang"};  // by ctest/doctor
     for (const Case& item : all_cases()) tested.insert(shakedown::split(item.finding, ' ').back());
     CHECK(tested == in_rules);
 
@@ -109,6 +109,9 @@ TEST_CASE("a snapshot's own fault outranks a libcuda of another version, and a m
     machine = as_snapshot(desktop()).remove("dev").start_fails(100);
     CHECK(machine.summary() == "error device-nodes-missing");
     CHECK(machine.set(visible, "").summary() == "error visible-devices-hides");
+    // A /dev that is there and cannot be listed says nothing about the nodes.
+    CHECK(as_snapshot(desktop()).remove("dev").write("dev").start_fails(100).summary() ==
+          "error unexplained");
 }
 
 TEST_CASE("independent faults are all listed, the first blocker first") {
@@ -153,6 +156,17 @@ TEST_CASE("remedies name this machine's nodes and folders, quoted for the shell"
     Machine stub = desktop().loads("/cuda/stubs/libcuda.so").start_fails(34, 0);
     CHECK(stub.set("LD_LIBRARY_PATH", "/cuda/stubs/:/my libs").findings().at(0).remedy ==
           "export LD_LIBRARY_PATH='/my libs'");
+}
+
+TEST_CASE("remedies never put a Linux driver under WSL, on a Jetson or in a container") {
+    const auto remedy = [](const Machine& machine) { return machine.findings().at(0).remedy; };
+    CHECK(contains(remedy(wsl().start_fails(35, 12020)), "580 or newer in Windows"));
+    CHECK(contains(remedy(jetson().start_fails(35, 12020)), "JetPack"));
+    CHECK(contains(remedy(jetson().without_libcuda()), "nvidia-l4t-cuda"));
+    CHECK(contains(remedy(container().start_fails(35, 12020)), "580 or newer on the host"));
+    CHECK(contains(remedy(container().loads("/lib/libcuda.so.580.1.2").start_fails(803)), "from the image"));
+    CHECK(contains(remedy(container().without_module().without_libcuda()), "run cudaDoctor there first"));
+    CHECK_FALSE(contains(remedy(container().without_libcuda()), "run cudaDoctor there first"));
 }
 
 TEST_CASE("a node left from before the UVM module was reloaded is found by its major number") {
