@@ -62,7 +62,7 @@ std::string ecc_text(const NvmlGpu& gpu) {
     std::vector<std::string> parts;
     if (gpu.ecc_corrected) parts.push_back(std::to_string(*gpu.ecc_corrected) + " corrected");
     if (gpu.ecc_uncorrected) parts.push_back(std::to_string(*gpu.ecc_uncorrected) + " uncorrected");
-    if (gpu.remapped_rows) parts.push_back(format("%u rows remapped", *gpu.remapped_rows));
+    if (gpu.remapped_rows) parts.push_back(counted(*gpu.remapped_rows, "row") + " remapped");
     return parts.empty() ? "not reported" : join(parts, ", ");
 }
 
