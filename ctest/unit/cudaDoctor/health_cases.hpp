@@ -67,6 +67,9 @@ inline std::vector<Case> health_cases() { return {
     {"error p2p-broken", desktop,
      [](Machine& m) { m.add_h100().peers = {{0, 1, true, {100, {100, 100, 0}}, {}}}; },
      [](Machine& m) { m.peers = {{0, 1, false, {}, {}}}; }, ""},
+}; }
+
+inline std::vector<Case> speed_cases() { return {
     {"warning slow-arithmetic", desktop,
      [](Machine& m) { gpu(m).flops = 33e12; },
      [](Machine& m) { gpu(m).flops = 34e12; }, ""},

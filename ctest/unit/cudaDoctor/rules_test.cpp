@@ -13,7 +13,8 @@ namespace {
 
 std::vector<Case> all_cases() {
     std::vector<Case> cases;
-    for (const auto& family : {driver_cases(), access_cases(), toolkit_cases(), health_cases()})
+    for (const auto& family :
+         {driver_cases(), access_cases(), toolkit_cases(), health_cases(), speed_cases()})
         cases.insert(cases.end(), family.begin(), family.end());
     return cases;
 }
