@@ -20,7 +20,8 @@ install(FILES ../README.md DESTINATION ${share})
 
 install(FILES CTestTestfile.cmake CTestCustom.cmake DESTINATION ${share})
 install(FILES installed_suite.cmake DESTINATION ${share}/ctest)
-install(DIRECTORY ../ctest/suite DESTINATION ${share}/ctest USE_SOURCE_PERMISSIONS)
+install(DIRECTORY ../ctest/suite DESTINATION ${share}/ctest FILES_MATCHING PATTERN "*.cmake")
+install(PROGRAMS ../ctest/suite/gate ../ctest/suite/summary DESTINATION ${share}/ctest/suite)
 install(PROGRAMS shakedown DESTINATION bin)
 
 set(CPACK_GENERATOR TGZ)
@@ -34,6 +35,7 @@ set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Samples that validate a CUDA installation
 set(CPACK_PACKAGE_DESCRIPTION "Run shakedown to test every visible GPU.")
 set(CPACK_PACKAGE_CONTACT "CUDA Shakedown")
 set(CPACK_STRIP_FILES ON)
+set(CPACK_PRE_BUILD_SCRIPTS "${CMAKE_CURRENT_SOURCE_DIR}/open_to_every_user.cmake")
 # The driver, cuBLAS and MPI are not listed: each comes from many sources, and a broken node must still install this.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "libc6, libstdc++6")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "cmake (>= 3.22)")

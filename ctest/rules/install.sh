@@ -50,6 +50,16 @@ test_shakedown_writes_only_the_report() {
     says '100% tests passed'
 }
 
+test_shakedown_refuses_a_report_that_it_cannot_write() {
+    install_and_move
+    touch a_file
+    for report in '' prefix a_file/results.xml; do
+        CUDA_VISIBLE_DEVICES=-1 fails prefix/bin/shakedown --output-junit ${report:+"$report"}
+        says '--output-junit needs the name of a file'
+        never_says cudaDoctor
+    done
+}
+
 test_the_sources_are_complete() {
     install_and_move
     local share=prefix/share/cuda-shakedown
@@ -60,10 +70,11 @@ test_the_sources_are_complete() {
 }
 
 test_the_packages_hold_the_installed_tree() {
+    umask 077
     install_and_move
     succeeds cpack --config "$BUILD_DIR/CPackConfig.cmake" -B "$PWD/packages"
     mkdir tgz
-    tar -xf packages/*.tar.gz -C tgz --strip-components=1
+    tar -xpf packages/*.tar.gz -C tgz --strip-components=1
     local trees=(tgz)
     if command -v dpkg-deb >/dev/null; then
         dpkg-deb --extract packages/*.deb deb
@@ -71,6 +82,8 @@ test_the_packages_hold_the_installed_tree() {
     fi
     for tree in "${trees[@]}"; do
         diff <(cd prefix && find . | sort) <(cd "$tree" && find . | sort) || fail "$tree differs from the install"
+        succeeds find "$tree" -mindepth 1 '(' ! -perm -o=r -o -perm -u=x ! -perm -o=x ')'
+        [[ -z $output ]] || fail "other users cannot use all of $tree"
         succeeds "$tree/bin/deviceQuery" --version
         succeeds "$tree/bin/shakedown" --show-only
         says matrixMul.bf16
