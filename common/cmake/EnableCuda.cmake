@@ -49,18 +49,30 @@ function(shakedown_find_toolkit_libraries)
     endif()
 endfunction()
 
-# Compilers search CPATH before the toolkit's own headers, and cluster modules set it.
-function(shakedown_refuse_foreign_headers)
+# Stops if `folders`, which come from `setting`, hold the runtime's headers of another release.
+function(shakedown_refuse_headers_in folders setting remedy)
     find_file(own cuda_runtime_api.h PATHS ${CUDAToolkit_INCLUDE_DIRS} NO_DEFAULT_PATH NO_CACHE)
-    find_file(first cuda_runtime_api.h PATHS ENV CPATH NO_DEFAULT_PATH NO_CACHE)
+    find_file(first cuda_runtime_api.h PATHS ${folders} NO_DEFAULT_PATH NO_CACHE)
     if(own AND first)
         file(SHA1 "${own}" own_hash)
         file(SHA1 "${first}" first_hash)
         if(NOT own_hash STREQUAL first_hash)
-            shakedown_refuse("CPATH would put another toolkit's headers before those of ${SHAKEDOWN_NVCC}:"
-                             "  ${first}" "Unload that toolkit's module, or run: unset CPATH")
+            shakedown_refuse("${setting} would put another toolkit's headers before those of ${SHAKEDOWN_NVCC}:"
+                             "  ${first}" "${remedy}")
         endif()
     endif()
+endfunction()
+
+# Compilers search -I and CPATH before the toolkit's own headers. Conda sets the one, and cluster modules the other.
+function(shakedown_refuse_foreign_headers)
+    string(REPLACE ":" ";" folders "$ENV{CPATH}")
+    shakedown_refuse_headers_in("${folders}" CPATH "Unload that toolkit's module, or run: unset CPATH")
+
+    separate_arguments(folders UNIX_COMMAND "${CMAKE_CXX_FLAGS}")
+    list(FILTER folders INCLUDE REGEX "^-I")
+    list(TRANSFORM folders REPLACE "^-I" "")
+    shakedown_refuse_headers_in("${folders}" CXXFLAGS
+        "Leave that conda environment, or unset CXXFLAGS. Then delete ${CMAKE_BINARY_DIR}, which remembers them.")
 endfunction()
 
 set(choice "${SHAKEDOWN_NVCC} ${SHAKEDOWN_NVCC_RELEASE} ${CMAKE_CUDA_HOST_COMPILER}")

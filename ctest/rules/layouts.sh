@@ -60,7 +60,9 @@ test_a_change_of_toolkit_leaves_nothing_of_the_old_one() {
     echo '// another release' >"$decoy/include/cuda_runtime_api.h"
     CPATH=$decoy/include fails configure_matrix_mul
     says "CPATH would put another toolkit's headers" "$decoy/include"
-    CPATH=$usr/include succeeds configure_matrix_mul
+    fails configure_matrix_mul "-DCMAKE_CXX_FLAGS=-O2 -I$decoy/include"
+    says "CXXFLAGS would put another toolkit's headers" "$decoy/include"
+    CPATH=$usr/include succeeds configure_matrix_mul "-DCMAKE_CXX_FLAGS=-O2 -I$usr/include"
 }
 
 test_cublas_can_be_left_out() {
