@@ -5,6 +5,7 @@
 
 #include "1_Utilities/bandwidthTest/summary.hpp"
 #include "1_Utilities/bandwidthTest/tables.hpp"
+#include "ctest/unit/common/seeded.hpp"
 #include "ctest/unit/support/catch.hpp"
 #include "plan_of.hpp"
 
@@ -144,6 +145,22 @@ TEST_CASE("CSV is the device rows, a row per figure and the verdict") {
     CHECK(contains(
         run("csv classic", {0, 1}).tables,
         "H2D-Pinned, Bandwidth = 100000.0 MB/s, Time = 0.00034 s, Size = 33554432 bytes, NumDevsUsed = 2\n"));
+}
+
+TEST_CASE("any name of a GPU is printed as it is, and changes nothing else in the CSV") {
+    const Plan plan = plan_of("csv");
+    GpuResult result = modelled_result(plan);
+    const std::string usual = Run(plan, {result}).out.str();
+    const std::size_t place = usual.find(result.gpu.name);
+    const std::string before = usual.substr(0, place);
+    const std::string after = usual.substr(place + result.gpu.name.size());
+    Seeded seeded(4);
+    for (int trial = 0; trial < 500; ++trial) {
+        // The driver's names are C strings.
+        const std::string bytes = seeded.jumble({",", "\"", "\\", "%s", "%n", " ", "é", "显卡"}, 60);
+        result.gpu.name = bytes.substr(0, bytes.find('\0'));
+        REQUIRE(Run(plan, {result}).out.str() == join({before, result.gpu.name, after}, ""));
+    }
 }
 
 TEST_CASE("the cache is named only where it can hold the source") {
