@@ -7,7 +7,12 @@
 #include "kernels/01_plain.cuh"
 #include "kernels/02_antithetic.cuh"
 #include "kernels/03_stratified.cuh"
+#include "launch.hpp"
+
+// With room for so few warps in a launch, a few dozen options take a second one.
+#define most_warps 36
 #include "kernels/price.cuh"
+#undef most_warps
 
 using namespace shakedown;
 using namespace monte_carlo;

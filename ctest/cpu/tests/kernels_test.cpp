@@ -100,7 +100,7 @@ TEST_CASE("the pricing kernels take every path of every option once", "[pricing]
     for (const int paths : {1, 3, 5, 7, 9, 127, 129, 2047, 2048, 2053, 4095, 4105, 16383, 16389, 32779}) {
         require_pass_in_both_orders(format("replay_prices --options=%d --paths=%d", 1 + paths % 5, paths));
     }
-    require_pass_in_both_orders("replay_prices --options=37 --paths=13");
+    require_pass_in_both_orders("replay_prices --options=37 --paths=13");  // the last has a launch to itself
     require_pass_in_both_orders(
         "replay_prices --options=1 --paths=540679");  // more warps than a warp has lanes
 }

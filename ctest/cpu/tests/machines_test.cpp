@@ -144,6 +144,11 @@ TEST_CASE("cudaDoctor warns of a slow GPU, and fails it only on request", "[mach
     run_on("p400,p400", doctor + " --expect-gpus=3", 1);
 }
 
+TEST_CASE("cudaDoctor's memory test covers words that do not fill its grid", "[machines]") {
+    // On the other models both the words and the grid's threads are a power of two.
+    CHECK(finding_ids(run_on("h100-3sm", doctor)).empty());
+}
+
 TEST_CASE("cudaDoctor's longer tests cover what they claim", "[machines]") {
     CHECK(measured(run_on("p400", doctor + " --thorough"), "memory_tested").at(0) >= 14 << 20);  // of 16 MiB
     const Figures burnt = measured(run_on("p400,h100:idle,p400", doctor + " --burn=1", 1), "burn_time");
