@@ -3,6 +3,10 @@ option(SHAKEDOWN_TESTS "Also build the project's own tests, which need Catch2" O
 
 set(case_lists "${CMAKE_CURRENT_SOURCE_DIR}/suite/validation.cmake")
 if(SHAKEDOWN_TESTS)
+    find_package(Catch2 REQUIRED)
+    # A machine can have the headers of both versions. Only those of the linked library will do.
+    target_compile_definitions(Catch2::Catch2WithMain INTERFACE LINKED_CATCH2_MAJOR=${Catch2_VERSION_MAJOR})
+
     list(APPEND case_lists "${CMAKE_CURRENT_SOURCE_DIR}/gpu_cases.cmake")
     file(GLOB test_lists CONFIGURE_DEPENDS "*/CMakeLists.txt")
     foreach(test_list IN LISTS test_lists)

@@ -1,6 +1,5 @@
 # Builds every sample a second time, from the same sources, for the CPU: under the address and
 # undefined-behaviour sanitizers, with threads/ in place of the GPU and runtime/ in place of CUDA.
-find_package(Catch2 REQUIRED)
 
 # A fixed load address, because the sanitizers of g++ 12 clash with the random ones of newer kernels.
 set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)

@@ -1,5 +1,4 @@
 # Catch2 tests of the host logic: one program per folder, which links the library of the same name.
-find_package(Catch2 REQUIRED)
 
 function(shakedown_add_unit_tests folder library)
     file(GLOB sources CONFIGURE_DEPENDS "${folder}/*.cpp")
