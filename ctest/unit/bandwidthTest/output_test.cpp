@@ -5,8 +5,8 @@
 
 #include "1_Utilities/bandwidthTest/summary.hpp"
 #include "1_Utilities/bandwidthTest/tables.hpp"
-#include "ctest/unit/common/seeded.hpp"
 #include "ctest/unit/support/catch.hpp"
+#include "ctest/unit/support/seeded.hpp"
 #include "plan_of.hpp"
 
 using namespace bandwidth_test;

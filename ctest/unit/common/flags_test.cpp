@@ -10,7 +10,7 @@
 #include "common/text.hpp"
 #include "ctest/unit/support/catch.hpp"
 #include "ctest/unit/support/fixtures.hpp"
-#include "seeded.hpp"
+#include "ctest/unit/support/seeded.hpp"
 
 using namespace shakedown;
 using Words = std::vector<std::string>;

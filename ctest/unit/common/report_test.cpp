@@ -13,7 +13,7 @@
 #include "ctest/unit/support/catch.hpp"
 #include "ctest/unit/support/fixtures.hpp"
 #include "ctest/unit/support/json.hpp"
-#include "seeded.hpp"
+#include "ctest/unit/support/seeded.hpp"
 
 using namespace shakedown;
 using fixtures::Json;
