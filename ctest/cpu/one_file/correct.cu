@@ -184,6 +184,11 @@ int grown_host_arrays() {
 }
 
 int main() {
+    size_t heap_bytes = 0;
+    cudaDeviceSetLimit(cudaLimitMallocHeapSize, 1 << 24);  // a GPU refuses this once its heap is in use
+    cudaDeviceGetLimit(&heap_bytes, cudaLimitMallocHeapSize);
+    EXPECT(heap_bytes == 1 << 24);
+
     EXPECT(grown_host_arrays() == 999 + 7);
     int* const numbers = managed<int>(n);
     for (int launch = 0; launch < 2; ++launch) last_block_sums<<<blocks, threads>>>(numbers);
@@ -222,10 +227,6 @@ int main() {
     own_heap<<<1, 4>>>(managed<Shape*>(4));
     EXPECT(take_answer() == 16);
     maths<<<1, 1>>>(1);
-    size_t heap_bytes = 0;
-    cudaDeviceSetLimit(cudaLimitMallocHeapSize, 1 << 24);
-    cudaDeviceGetLimit(&heap_bytes, cudaLimitMallocHeapSize);
-    EXPECT(heap_bytes == 1 << 24);
     EXPECT(cudaGetLastError() == cudaSuccess);
     puts("all right");
 }
