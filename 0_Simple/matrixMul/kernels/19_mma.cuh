@@ -17,8 +17,8 @@ __global__ void __launch_bounds__(Sums::threads) multiply(Matrix<const T> a, Mat
     auto& stages = shared_memory<Stage[2]>();
     const Position corner = tile_corner(c, Sums::rows, Sums::columns);
     const auto start_copies = [&](int step) {
-        mma::start_copy<Sums::threads>(stages[step % 2].a, a, {corner.row, step * depth});
-        mma::start_copy<Sums::threads>(stages[step % 2].b, b, {step * depth, corner.column});
+        mma::start_copy<Sums::threads>(stages[step % 2].a, from(a, {corner.row, step * depth}));
+        mma::start_copy<Sums::threads>(stages[step % 2].b, from(b, {step * depth, corner.column}));
         __pipeline_commit();
     };
 

@@ -30,26 +30,32 @@ __device__ auto multiply_tile(Matrix<const T> a, Matrix<const T> b, Position cor
     constexpr int slices = L::depth / fragment;
     auto& stages = shared_memory<typename L::template Stages<T>>();
 
-    const auto start_copies = [&](int stage, int k, int lot, int lots) {
-        start_copy<Sums::threads>(stages[stage].a, a, {corner.row, k}, lot, lots);
-        start_copy<Sums::threads>(stages[stage].b, b, {k, corner.column}, lot, lots);
-        if (lot == lots - 1) __pipeline_commit();
+    // What is still to be copied. Moving these on is cheaper than working out each address afresh.
+    Matrix<const T> rest_of_a = from(a, {corner.row, 0});
+    Matrix<const T> rest_of_b = from(b, {0, corner.column});
+    const auto start_copies = [&](auto* stage, int lot, int lots) {
+        start_copy<Sums::threads>(stage->a, rest_of_a, lot, lots);
+        start_copy<Sums::threads>(stage->b, rest_of_b, lot, lots);
+        if (lot != lots - 1) return;
+        __pipeline_commit();
+        rest_of_a = from(rest_of_a, {0, L::depth});
+        rest_of_b = from(rest_of_b, {L::depth, 0});
     };
-    const auto wait_for = [&](int stage) {
+    const auto wait_for = [&](auto* stage) {
         __pipeline_wait_prior(L::stage_count - 2);
-        finish_copy<Sums::threads>(stages[stage].a, a);
-        finish_copy<Sums::threads>(stages[stage].b, b);
+        finish_copy<Sums::threads>(stage->a, a);
+        finish_copy<Sums::threads>(stage->b, b);
         __syncthreads();  // that stage is complete, and every warp has left the one before
     };
 
 #pragma unroll 1
-    for (int stage = 0; stage < L::stage_count - 1; ++stage) start_copies(stage, stage * L::depth, 0, 1);
-    int reading = 0;
-    int filling = L::stage_count - 1;
-    int filling_k = filling * L::depth;
+    for (int stage = 0; stage < L::stage_count - 1; ++stage) start_copies(&stages[stage], 0, 1);
+    auto* const last = &stages[L::stage_count - 1];
+    auto* reading = &stages[0];
+    auto* filling = last;
     wait_for(reading);
-    typename Sums::Factors factors[2] = {Sums::read(stages[reading], 0)};
-    start_copies(filling, filling_k, 0, L::lots);
+    typename Sums::Factors factors[2] = {Sums::read(*reading, 0)};
+    start_copies(filling, 0, L::lots);
 
     Sums sums;
 #pragma unroll 1
@@ -60,12 +66,11 @@ __device__ auto multiply_tile(Matrix<const T> a, Matrix<const T> b, Position cor
             // The last factors of this stage are in registers already, so it is time to move on.
             if (next == 0) {
                 filling = reading;
-                filling_k += L::depth;
-                reading = reading == L::stage_count - 1 ? 0 : reading + 1;
+                reading = reading == last ? &stages[0] : reading + 1;
                 wait_for(reading);
             }
-            factors[next % 2] = Sums::read(stages[reading], next * fragment);
-            start_copies(filling, filling_k, next, L::lots);
+            factors[next % 2] = Sums::read(*reading, next * fragment);
+            start_copies(filling, next, L::lots);
             sums.template add_product<T>(factors[slice % 2]);
         }
     }

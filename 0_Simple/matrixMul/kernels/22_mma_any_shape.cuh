@@ -20,6 +20,9 @@ __global__ void __launch_bounds__(L::Sums::threads, 1)
         const auto sums = deep_pipeline::multiply_tile<L>(part.of_a(a), part.of_b(b), part.corner);
         if (!part.is_whole()) {
             sums.store_pairs(work.tile_in(slots, part.slot, part.corner));
+        } else if (c.pitch % vector_length == 0) {
+            __syncthreads();  // no warp still reads the stages, and no copy still writes them
+            sums.store_vectors(work.tile_of(c, part.corner));
         } else if (c.pitch % 2 == 0) {
             sums.store_pairs(work.tile_of(c, part.corner));
         } else {

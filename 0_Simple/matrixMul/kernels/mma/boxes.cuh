@@ -33,6 +33,13 @@ struct SwizzledBox {
     }
 };
 
+// The place `rows_down` below another, a multiple of eight. Both layouts repeat every eight rows, so the
+// compiler can keep one address and add constants to it.
+template <typename Box>
+__device__ auto* below(Box& box, unsigned row, unsigned column, int rows_down) {
+    return box.at(row, column) + rows_down * std::extent_v<decltype(box.vectors), 1>;
+}
+
 template <template <typename, int, int> class Box, typename T, typename Sums, int depth>
 struct Stage {
     Box<T, Sums::rows, depth> a;
@@ -50,11 +57,11 @@ struct Passes {
     __device__ static int column() { return threadIdx.x % Box::vectors_across * vector_length; }
 };
 
-// Starts lot number `lot` of the copies that fill a box, from a matrix whose rows are aligned.
+// Starts lot number `lot` of the copies that fill a box from the top left of `source`. Its rows are aligned.
 template <int threads, typename Box, typename T>
-__device__ void start_copy(Box& box, Matrix<const T> source, Position corner, int lot = 0, int lots = 1) {
+__device__ void start_copy(Box& box, Matrix<const T> source, int lot = 0, int lots = 1) {
     using P = Passes<threads, Box>;
-    const Matrix<const T> mine = from(source, {corner.row + P::row(0), corner.column + P::column()});
+    const Matrix<const T> mine = from(source, {P::row(0), P::column()});
 #pragma unroll
     for (int pass = 0; pass < P::count; ++pass) {
         if (pass * lots / P::count != lot) continue;

@@ -24,17 +24,16 @@ __device__ int misalignment(unsigned pitch) {
 }
 
 template <int threads, typename T, int rows, int columns>
-__device__ void start_copy(ShiftingBox<T, rows, columns>& box, Matrix<const T> source, Position corner,
-                           int lot, int lots) {
+__device__ void start_copy(ShiftingBox<T, rows, columns>& box, Matrix<const T> source, int lot, int lots) {
     using P = Passes<threads, ShiftingBox<T, rows, columns>>;
     if (source.pitch % vector_length == 0) {
-        start_copy<threads, SwizzledBox<T, rows, columns>>(box, source, corner, lot, lots);
+        start_copy<threads, SwizzledBox<T, rows, columns>>(box, source, lot, lots);
         return;
     }
     if (lot != 0) return;
 
     const int shift = misalignment<P>(source.pitch);
-    const Matrix<const T> mine = from(source, {corner.row + P::row(0), corner.column + P::column() - shift});
+    const Matrix<const T> mine = from(source, {P::row(0), P::column() - shift});
     const auto bytes = [&](int row, int column) {
         return row < mine.rows ? 2 * max(0, min(mine.columns - column, vector_length)) : 0;
     };
@@ -43,8 +42,7 @@ __device__ void start_copy(ShiftingBox<T, rows, columns>& box, Matrix<const T> s
     // To compute-sanitizer a shortened copy reads all 16 bytes. So the matrix's last vector is copied by
     // hand.
     const T* const end = &source.at(source.rows - 1, source.columns);
-    if (corner.row + rows + vector_length > source.rows &&
-        corner.column + columns + vector_length > source.columns) {
+    if (rows + vector_length > source.rows && columns + vector_length > source.columns) {
 #pragma unroll 1
         for (int i = 0; i < (has_overhang ? 2 : 1) * P::count; ++i) {
             const int pass = i % P::count;
@@ -99,13 +97,11 @@ template <typename T, int rows, int columns>
 struct PairwiseBox : SwizzledBox<T, rows, columns> {};
 
 template <int threads, typename T, int rows, int columns>
-__device__ void start_copy(PairwiseBox<T, rows, columns>& box, Matrix<const T> source, Position corner,
-                           int lot, int lots) {
+__device__ void start_copy(PairwiseBox<T, rows, columns>& box, Matrix<const T> source, int lot, int lots) {
     constexpr int rows_at_once = 2 * threads / columns;
     const unsigned top = 2 * threadIdx.x / columns;
     const unsigned column = 2 * threadIdx.x % columns;
-    const Matrix<const T> mine =
-        from(from(source, corner), {static_cast<int>(top), static_cast<int>(column)});
+    const Matrix<const T> mine = from(source, {static_cast<int>(top), static_cast<int>(column)});
 #pragma unroll
     for (int row = 0; row < rows; row += rows_at_once) {
         if (row * lots / rows != lot) continue;

@@ -3,6 +3,7 @@
 
 #include "../pairs.cuh"
 #include "../tiles.cuh"
+#include "boxes.cuh"
 #include "instructions.cuh"
 
 namespace matmul::mma {
@@ -27,10 +28,10 @@ public:
         Factors factors;
 #pragma unroll
         for (int i = 0; i < warp_rows / fragment; ++i)
-            factors.a[i] = load_fragment<false>(stage.a.at(top() + i * fragment + down, k + across));
+            factors.a[i] = load_fragment<false>(below(stage.a, top() + down, k + across, i * fragment));
 #pragma unroll
         for (int j = 0; j < warp_columns / fragment; ++j)
-            factors.b[j] = load_fragment<true>(stage.b.at(k + down, left() + j * fragment + across));
+            factors.b[j] = load_fragment<true>(below(stage.b, down, left() + j * fragment + across, k));
         return factors;
     }
 
@@ -54,6 +55,28 @@ public:
         for_each_pair([&](int row, int column, const float* pair) {
             if (mine.holds(row, column)) store_pair(&mine.at(row, column), pair[0], pair[1]);
         });
+    }
+
+    // A warp's pairs fill only half a sector of each row. For aligned rows it pays to gather the tile in
+    // shared memory, which must be free, and to write whole lines from there.
+    template <typename T>
+    __device__ void store_vectors(Matrix<T> tile) const {
+        using Box = SwizzledBox<T, rows, columns>;
+        using P = Passes<threads, Box>;
+        Box& box = shared_memory<Box>();
+        const Position first = first_sum();
+        for_each_pair([&](int row, int column, const float* pair) {
+            store_pair(
+                &below(box, first.row, first.column + column, row)->element[first.column % vector_length],
+                pair[0], pair[1]);
+        });
+        __syncthreads();  // the box is complete
+#pragma unroll
+        for (int pass = 0; pass < P::count; ++pass) {
+            if (tile.holds(P::row(pass), P::column()))
+                reinterpret_cast<Vector<T>&>(tile.at(P::row(pass), P::column())) =
+                    *box.at(P::row(pass), P::column());
+        }
     }
 
     template <typename T>
