@@ -9,7 +9,8 @@ endforeach()
 gpu_case(reduction.cpufinal RUN reduction --kernel=6 --n=1000003 --threads=64 --maxblocks=7 --cpufinal)
 
 # Each shape is the rows of A, the inner size and the columns of B.
-foreach(shape 1x1x1 127x131x137 257x264x520 2200000x3x5 8x300001x8 1000x8200x1000 91x9002x418 1x15456x10714)
+foreach(shape 1x1x1 127x131x137 257x264x520 2200000x3x5 8x300001x8 1000x8200x1000 91x9002x418 1x15456x10714
+              232x37x17314 12068x61x333 2000x520x2008)
     string(REGEX REPLACE "(.+)x(.+)x(.+)" "--hA=\\1;--wA=\\2;--wB=\\3" sizes ${shape})
     gpu_case(matrixMul.all.fp32.${shape} RUN matrixMul --kernel=all ${sizes})
     foreach(type bf16 fp16)

@@ -1,5 +1,5 @@
 // Rung 23: wgmma for any shape (Hopper).
-// Rung 13 has two sizes of tile and gives each tile to one block. Here there are eight, and blocks may share
+// Rung 13 has two sizes of tile and gives each tile to one block. Here there are ten, and blocks may share
 // them as in rungs 15 and 16. Rung 13 is also slow on rows that are not a multiple of 32 bytes: each row of a
 // box then straddles one more sector, and the TMA cannot keep up. So two blocks may halve its work
 // (hopper/pair.cuh).
@@ -14,9 +14,13 @@ namespace matmul::wgmma_any_shape {
 using namespace hopper;
 using async_stores::Shared;
 
+// The widest tile's sums need some of the loader's registers, and only a whole warpgroup can give them up.
+template <int columns>
+constexpr bool moves_registers = columns > wide;
+
 // A warp multiplies each 16 rows, and one more warp loads.
-template <int rows>
-constexpr int threads = (rows / warp_rows + 1) * warp_size;
+template <int rows, int columns>
+constexpr int threads = rows / warp_rows * warp_size + (moves_registers<columns> ? group_threads : warp_size);
 
 template <int columns>
 __device__ void store_in_slot(const Sums<columns>& sums, Matrix<float> slot) {
@@ -28,7 +32,7 @@ __device__ void store_in_slot(const Sums<columns>& sums, Matrix<float> slot) {
 
 // The work's tiles are those of a whole pair. `c_map` is used only if the rows of C are aligned.
 template <typename T, int rows, int columns>
-__global__ void __launch_bounds__(threads<rows>, 1)
+__global__ void __launch_bounds__(threads<rows, columns>, 1)
     multiply(const GRID_CONSTANT PairedMaps inputs, const GRID_CONSTANT CUtensorMap c_map, Matrix<T> c,
              Work work, float* slots) {
     if (!in_this_code) return;  // which spares the compiler much time on the other targets
@@ -53,6 +57,7 @@ __global__ void __launch_bounds__(threads<rows>, 1)
 
     unsigned step = 0;
     if (uniform_warp() < rows / warp_rows) {
+        if constexpr (moves_registers<columns>) take_registers<232>();
         unsigned sent = 0;
         for_each_part([&](const Part& part, Position corner) {
             Sums<columns> sums;
@@ -66,10 +71,13 @@ __global__ void __launch_bounds__(threads<rows>, 1)
             }
         });
         shared.outbox.wait_until_empty();
-    } else if (is_elected()) {
-        for_each_part([&](const Part& part, Position corner) {
-            shared.ring.produce(step, inputs, corner, part.first_k, part.first_k + part.length);
-        });
+    } else {
+        if constexpr (moves_registers<columns>) give_up_registers<40>();
+        if (uniform_warp() == rows / warp_rows && is_elected()) {
+            for_each_part([&](const Part& part, Position corner) {
+                shared.ring.produce(step, inputs, corner, part.first_k, part.first_k + part.length);
+            });
+        }
     }
     pair.meet();  // no block ends while the other may still arrive at its barriers
 }
@@ -81,10 +89,11 @@ void launch(const Operands& operands, const Plan& plan) {
     with_planned_rows(operands, plan, [&](auto a, auto b, auto c) {
         using T = typename decltype(c)::Element;
         const CUtensorMap c_map = c.pitch % vector_length == 0 ? tensor_map(c, warp_rows) : CUtensorMap{};
-        launch_early(operands,
-                     {clusters * pair.blocks(), threads<rows>, plan.tiling.shared_bytes, pair.blocks()},
-                     multiply<T, rows, columns>, paired_maps(a, b, rows, pair), c_map, c, plan.work,
-                     static_cast<float*>(operands.workspace));
+        launch_early(
+            operands,
+            {clusters * pair.blocks(), threads<rows, columns>, plan.tiling.shared_bytes, pair.blocks()},
+            multiply<T, rows, columns>, paired_maps(a, b, rows, pair), c_map, c, plan.work,
+            static_cast<float*>(operands.workspace));
         add_parts<T>(operands, plan);
     });
 }
@@ -95,7 +104,7 @@ void add_size(std::vector<Tiling>& tilings, Pace pace) {
     constexpr Position pairings[] = {{1, 1}, {2, 1}, {1, 2}};
     for (const Position blocks : pairings) {
         tilings.push_back({{rows * blocks.row, columns * blocks.column, depth},
-                           threads<rows>,
+                           threads<rows, columns>,
                            sizeof(Shared<__half, columns, rows>),
                            Reads::vectors,
                            pace,
@@ -107,6 +116,8 @@ void add_size(std::vector<Tiling>& tilings, Pace pace) {
 
 inline std::vector<Tiling> tilings() {
     std::vector<Tiling> all;
+    add_size<128, 320>(all, {1, 1900, 0, 4900, 1, 2});
+    add_size<192, 192>(all, {1, 1730, 0, 5000, 1, 2});
     add_size<128, 256>(all, {1, 1390, 0, 3900, 1, 2});
     add_size<128, 192>(all, {1, 1100, 0, 2950, 1, 2.5});
     add_size<192, 128>(all, {1, 1100, 0, 3800, 1, 1.5});

@@ -79,7 +79,7 @@ __device__ inline std::uint64_t describe_operand(const void* start) {
 
 // The instruction names every register of the sums, and inline assembly has no loops.
 // clang-format off
-#define SUMS_4(i) "+f"(sums.value[i]), "+f"(sums.value[(i) + 1]), "+f"(sums.value[(i) + 2]), "+f"(sums.value[(i) + 3])
+#define SUMS_4(i) "+f"(sums[i]), "+f"(sums[(i) + 1]), "+f"(sums[(i) + 2]), "+f"(sums[(i) + 3])
 #define SUMS_16(i) SUMS_4(i), SUMS_4((i) + 4), SUMS_4((i) + 8), SUMS_4((i) + 12)
 #define SUMS_32(i) SUMS_16(i), SUMS_16((i) + 16)
 #define TEN(tens) "%" #tens "0,%" #tens "1,%" #tens "2,%" #tens "3,%" #tens "4,%" \
@@ -97,8 +97,13 @@ __device__ inline std::uint64_t describe_operand(const void* start) {
 // sums += a x b, over 16 of k.
 // NOLINTBEGIN(bugprone-branch-clone): the branches are alike only in the host's pass, where they are empty
 template <typename T, int columns>
-__device__ void wgmma(Sums<columns>& sums, std::uint64_t a, std::uint64_t b) {
-    static_assert(columns % box_width == 0 && columns <= wide);
+__device__ void wgmma(float* sums, std::uint64_t a, std::uint64_t b) {
+    static_assert(columns % box_width == 0);
+    if constexpr (columns > wide) {  // too many for one instruction, so the first boxes get their own
+        constexpr int first = 3 * box_width;
+        wgmma<T, first>(sums, a, b);
+        wgmma<T, columns - first>(sums + first * group_rows / group_threads, a, b + first * depth / vector_length);
+    }
     if constexpr (columns == 64) WGMMA(64, THIRTY(, 1, 2) "%30,%31}, %32, %33", SUMS_32(0));
     if constexpr (columns == 128)
         WGMMA(128, THIRTY(, 1, 2) THIRTY(3, 4, 5) "%60,%61,%62,%63}, %64, %65", SUMS_32(0), SUMS_32(32));
@@ -129,7 +134,7 @@ __device__ void start_product(Sums<columns>& sums, const Stage<T, columns, rows>
     HOPPER_ASM("wgmma.fence.sync.aligned;" :: : "memory");
 #pragma unroll
     for (int k = 0; k < depth; k += 16)
-        wgmma<T>(sums, a + k / vector_length, b + k * box_width / vector_length);
+        wgmma<T, columns>(sums.value, a + k / vector_length, b + k * box_width / vector_length);
     HOPPER_ASM("wgmma.commit_group.sync.aligned;" :: : "memory");
 }
 
