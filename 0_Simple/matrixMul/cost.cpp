@@ -8,7 +8,7 @@
 namespace matmul {
 namespace {
 
-// Like the paces, these are fitted to timings on an H100.
+// Like the paces, these are fitted to timings on an H100 or an H200.
 constexpr double start_seconds = 2.5e-6;    // from the launch to the first arithmetic, and after the last
 constexpr double pair_seconds = 2.4e-6;     // more, for blocks that start and end in pairs
 constexpr double padding_seconds = 1.5e-6;  // for the kernel that pads
@@ -28,7 +28,12 @@ constexpr double straddling_c_trips = 1.4;  // a write to part of a sector must 
 constexpr double out_of_step_reads = 1.5;
 
 // A row of B of 16 bytes counts as this many, since all multiprocessors then ask for the same few lines.
+// The kernels that shift their rows suffer half as much.
 constexpr double tiny_row_bytes = 700;
+
+// Beside rows of B that are shorter than a line, filling in a zero takes as long as loading this many
+// elements.
+constexpr double zero_fill = 3;
 
 // Reads are served in sectors of 32 bytes and lines of 128. A row that straddles them takes this much longer.
 double straddling(std::uint64_t row_bytes) {
@@ -87,7 +92,10 @@ public:
     [[nodiscard]] double intake() const {
         const double of_a = rows() * (reads_vectors() ? straddling(a_row_bytes()) : 1);
         const double of_b = columns() * (reads_vectors() ? straddling(b_row_bytes()) : 1) * sector_waste();
-        const double step = (of_a + of_b) * bytes_of(1, std::min(problem_.shape.k, plan_.work.tile.depth));
+        const bool fills = plan_.tiling.reads == Reads::vectors && bytes_of(1, problem_.shape.n) < 128;
+        const double zeros = fills ? zero_fill * (plan_.work.tile.columns - columns()) : 0;
+        const double step =
+            (of_a + of_b + zeros) * bytes_of(1, std::min(problem_.shape.k, plan_.work.tile.depth));
         return steps_in_groups_of(1) * step / blocks_per_tile(plan_.tiling) / intake_per_cycle /
                problem_.clock_hz;
     }
@@ -97,8 +105,10 @@ public:
         const Work& work = plan_.work;
         double reads = a_bytes() * times(problem_.shape.n, work.tile.columns) +
                        b_bytes() * times(problem_.shape.m, work.tile.rows) * sector_waste();
-        if (plan_.tiling.reads == Reads::vectors && problem_.shape.n <= 8)
-            reads += tiny_row_bytes * problem_.shape.k * times(problem_.shape.m, work.tile.rows);
+        if (reads_vectors() && problem_.shape.n <= 8) {
+            const double row_bytes = tiny_row_bytes / (plan_.tiling.reads == Reads::shifted_vectors ? 2 : 1);
+            reads += row_bytes * problem_.shape.k * times(problem_.shape.m, work.tile.rows);
+        }
         if (cuts_unevenly(work)) reads *= 1 + out_of_step_reads * work.shared_tiles() / work.schedule.tiles();
         return reads / (cache_per_cycle * problem_.multiprocessors * problem_.clock_hz);
     }

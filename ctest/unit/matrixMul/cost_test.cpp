@@ -99,6 +99,20 @@ TEST_CASE("the tile follows the shape, and fits the GPU") {
     CHECK(plan_on_h100(Type::bf16, {4096, 4096, 4096}, {tensor, flat}, 64 << 10).work.tile.rows == 16);
 }
 
+TEST_CASE("a narrow B gets tiles that leave little to fill, and that read it seldom") {
+    const Tiling low = {{64, 128, 64}, 160, 200 << 10, Reads::vectors, {1, 570, 0, 1470}};
+    const Tiling tall = {{128, 64, 64}, 288, 200 << 10, Reads::vectors, {1, 610, 0, 1450}};
+    CHECK(plan_on_h100(Type::bf16, {24, 48, 449336}, {low, tall}).work.tile.columns == 64);
+    CHECK(plan_on_h100(Type::bf16, {24, 128, 449336}, {low, tall}).work.tile.columns == 128);
+
+    const Tiling thin = {{64, 16, 64}, 128, 44 << 10, Reads::shifted_vectors, {4, 240, 470, 1900}};
+    Tiling paired = tall;
+    paired.tile.rows *= 2;
+    paired.blocks = {2, 1};
+    CHECK(plan_on_h100(Type::bf16, {10552, 8, 13432}, {thin, paired}).work.tile.rows == 256);
+    CHECK(plan_on_h100(Type::bf16, {10552, 16, 13432}, {thin, paired}).work.tile.rows == 64);
+}
+
 TEST_CASE("rows are padded if the kernel cannot read them, or if the copy saves more than it takes") {
     const auto padded = [](Shape shape, Reads reads) {
         Tiling tiling = tensor;
