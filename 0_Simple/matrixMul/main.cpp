@@ -72,7 +72,10 @@ Outcome run(const Options& options, const std::vector<Rung>& ladder, Report& rep
     check_kernel_takes_type(options, ladder);
     report.print("[Matrix Multiply Using CUDA] - Starting...\n");
 
-    const std::string why_no_cublas = options.awkward ? "" : printing_peer_errors(report, load_cublas);
+    std::string why_no_cublas;
+    if (!options.awkward)
+        why_no_cublas =
+            options.no_cublas ? "left out by --no-cublas" : printing_peer_errors(report, load_cublas);
     if (!why_no_cublas.empty()) {
         report.add_finding({"no-cublas", Severity::note,
                             "Products are checked against the host, and not "

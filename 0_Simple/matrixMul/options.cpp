@@ -33,6 +33,7 @@ std::vector<Flag> make_flags(Options& options, const std::vector<Rung>& ladder) 
         list_flag(names),
         switch_flag("awkward", "Check the kernel on shapes that bring out bugs, and time nothing",
                     options.awkward),
+        switch_flag("no-cublas", "Leave cuBLAS out, and check against the host", options.no_cublas),
         device_flag(options.gpus),
     };
 }

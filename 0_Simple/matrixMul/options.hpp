@@ -15,6 +15,7 @@ struct Options {
     shakedown::KernelChoice kernel;
     Type type = Type::fp32;
     bool awkward = false;
+    bool no_cublas = false;
     std::optional<std::uint64_t> size;
     std::optional<std::uint64_t> width_a;
     std::optional<std::uint64_t> height_a;

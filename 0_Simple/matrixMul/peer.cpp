@@ -44,7 +44,7 @@ PeerError failed_cublas_call(const std::string& evidence, const char* force_ptx_
     }
     return peer_error("A call of cuBLAS failed.", evidence,
                       "Run cudaDoctor to check the GPU's free memory, and that the libraries are of one "
-                      "toolkit.\nTo test without cuBLAS, configure with -DSHAKEDOWN_CUBLAS=OFF.");
+                      "toolkit.\nTo test without cuBLAS, add --no-cublas.");
 }
 
 }  // namespace matmul

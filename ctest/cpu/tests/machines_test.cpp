@@ -120,6 +120,11 @@ TEST_CASE("a cuBLAS that is there and cannot be loaded fails matrixMul", "[start
     const Run result = run_from(SHIPPED_PROGRAMS, "LD_LIBRARY_PATH=broken_cublas matrixMul --json");
     CHECK(result.status == 1);
     CHECK(finding_ids(result) == Words{"cublas-error"});
+
+    const Run without =
+        run_from(SHIPPED_PROGRAMS, "LD_LIBRARY_PATH=broken_cublas matrixMul --json --no-cublas");
+    CHECK(contains(without.out, "left out by --no-cublas"));
+    CHECK_FALSE(contains(without.out, "cublas-error"));
 }
 
 TEST_CASE("the default is the fastest GPU that works, and any name of a GPU chooses it", "[machines]") {
