@@ -31,9 +31,8 @@ constexpr double out_of_step_reads = 1.5;
 // The kernels that shift their rows suffer half as much.
 constexpr double tiny_row_bytes = 700;
 
-// Beside rows of B that are shorter than a line, filling in a zero takes as long as loading this many
-// elements.
-constexpr double zero_fill = 3;
+// A box of B is 64 columns wide. If B is narrower, a further box holds only zeros, and counts as this many.
+constexpr double empty_box_loads = 3;
 
 // Reads are served in sectors of 32 bytes and lines of 128. A row that straddles them takes this much longer.
 double straddling(std::uint64_t row_bytes) {
@@ -92,8 +91,8 @@ public:
     [[nodiscard]] double intake() const {
         const double of_a = rows() * (reads_vectors() ? straddling(a_row_bytes()) : 1);
         const double of_b = columns() * (reads_vectors() ? straddling(b_row_bytes()) : 1) * sector_waste();
-        const bool fills = plan_.tiling.reads == Reads::vectors && bytes_of(1, problem_.shape.n) < 128;
-        const double zeros = fills ? zero_fill * (plan_.work.tile.columns - columns()) : 0;
+        const bool narrow = plan_.tiling.reads == Reads::vectors && problem_.shape.n < 64;
+        const double zeros = narrow ? empty_box_loads * std::max(plan_.work.tile.columns - 64, 0) : 0;
         const double step =
             (of_a + of_b + zeros) * bytes_of(1, std::min(problem_.shape.k, plan_.work.tile.depth));
         return steps_in_groups_of(1) * step / blocks_per_tile(plan_.tiling) / intake_per_cycle /

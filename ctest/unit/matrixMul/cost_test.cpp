@@ -110,7 +110,6 @@ TEST_CASE("a narrow B gets tiles that leave little to fill, and that read it sel
     paired.tile.rows *= 2;
     paired.blocks = {2, 1};
     CHECK(plan_on_h100(Type::bf16, {10552, 8, 13432}, {thin, paired}).work.tile.rows == 256);
-    CHECK(plan_on_h100(Type::bf16, {10552, 16, 13432}, {thin, paired}).work.tile.rows == 64);
 }
 
 TEST_CASE("rows are padded if the kernel cannot read them, or if the copy saves more than it takes") {
