@@ -9,8 +9,10 @@ include(Shakedown)
 add_compile_options($<$<COMPILE_LANGUAGE:CUDA>:--default-stream=per-thread>)
 
 shakedown_add_sample(reduction LOGIC options.cpp plan.cpp report.cpp verify.cpp)
+shakedown_compile_quickly(reduction_logic verify.cpp)
+shakedown_add_kernels(reduction peer.cu ladder.cu)
 
 # In a library of their own, these compile beside the logic, and not after it.
-add_library(reduction_main OBJECT peer.cu ladder.cu main.cpp measure.cpp input.cu ladder_homework.cu)
+add_library(reduction_main OBJECT input.cu ladder_homework.cu main.cpp measure.cpp)
 target_link_libraries(reduction_main PRIVATE reduction_logic)
 target_link_libraries(reduction PRIVATE reduction_main)

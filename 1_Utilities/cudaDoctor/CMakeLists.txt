@@ -6,32 +6,25 @@ list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/../common/cmake" "${PROJECT
 include(Shakedown)
 
 file(GLOB_RECURSE logic CONFIGURE_DEPENDS support/*.cpp record/*.cpp observe/*.cpp judge/*.cpp report/*.cpp)
-file(GLOB_RECURSE checks CONFIGURE_DEPENDS checks/*.cu checks/*.cpp)
 list(FILTER logic EXCLUDE REGEX "/observe/driver.cpp$")
-list(FILTER checks EXCLUDE REGEX "/checks/(compare|reference).cpp$")
 shakedown_add_sample(cudaDoctor
     LOGIC options.cpp recorder.cpp software_run.cpp supervisor.cpp checks/compare.cpp checks/reference.cpp ${logic})
 target_include_directories(cudaDoctor_logic PUBLIC .)
 
-# The diagnosis waits for this build, so it compiles with less optimisation. The code that reads a log of gigabytes,
-# or checks a GPU's results, keeps all of it.
-shakedown_compile_by_folder(cudaDoctor_logic)
-if(CMAKE_BUILD_TYPE STREQUAL Release AND CMAKE_CXX_FLAGS_RELEASE MATCHES -O3)
-    target_compile_options(cudaDoctor_logic PRIVATE -O1)
-    list(FILTER logic INCLUDE REGEX "/(observe/(kernel_log|log_[a-z]+)|support/strings).cpp$")
-    set_source_files_properties(${logic} checks/compare.cpp checks/reference.cpp PROPERTIES COMPILE_OPTIONS -O3)
-endif()
+# Logs can have gigabytes, and a GPU's results millions of words.
+list(FILTER logic INCLUDE REGEX "/(observe/(kernel_log|log_[a-z]+)|support/strings).cpp$")
+shakedown_compile_quickly(cudaDoctor_logic ${logic} checks/compare.cpp checks/reference.cpp)
+
+shakedown_add_kernels(cudaDoctor checks/rows/arithmetic.cu checks/rows/first.cu checks/rows/mma.cu checks/rows/path.cu
+    HOPPER checks/launches.cu checks/rows/copy.cu checks/rows/wgmma.cu)
 
 # In libraries of their own, these compile beside the logic, and not after it.
-add_library(cudaDoctor_checks OBJECT ${checks})
+file(GLOB checks CONFIGURE_DEPENDS checks/*.cpp)
+list(FILTER checks EXCLUDE REGEX "/(compare|reference).cpp$")
+add_library(cudaDoctor_checks OBJECT ${checks} checks/memory_load.cu)
 add_library(cudaDoctor_main OBJECT main.cpp measure.cpp observe/driver.cpp)
 foreach(part cudaDoctor_checks cudaDoctor_main)
-    shakedown_compile_by_folder(${part})
+    shakedown_compile_quickly(${part})
     target_link_libraries(${part} PRIVATE cudaDoctor_logic)
     target_link_libraries(cudaDoctor PRIVATE ${part})
 endforeach()
-
-# wgmma needs the target 90a, whose machine code runs on the same GPUs as that of 90.
-list(TRANSFORM CMAKE_CUDA_ARCHITECTURES REPLACE "^90-real$" "90a-real" OUTPUT_VARIABLE architectures)
-list(REMOVE_DUPLICATES architectures)
-set_target_properties(cudaDoctor_checks PROPERTIES CUDA_ARCHITECTURES "${architectures}")

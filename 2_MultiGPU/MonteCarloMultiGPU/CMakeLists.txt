@@ -8,6 +8,7 @@ include(Shakedown)
 shakedown_add_sample(MonteCarloMultiGPU
     LOGIC measure.cpp options.cpp plan.cpp report.cpp theory.cpp verify.cpp mpi/cluster.cpp mpi/launcher.cpp
     PROGRAM main.cpp local_gpus.cpp launch.cu)
+shakedown_compile_quickly(MonteCarloMultiGPU_logic verify.cpp)
 target_link_libraries(MonteCarloMultiGPU_logic PUBLIC ${CMAKE_DL_LIBS})
 # kernels/path.cuh says why.
 target_compile_options(MonteCarloMultiGPU PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--use_fast_math>)

@@ -55,6 +55,36 @@ function(shakedown_compile_by_folder target)
     set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 endfunction()
 
+# For C++ code that runs once, which compiles in half the time by folder and with -O1. The sources named after `target`
+# do real work, and keep -O3.
+function(shakedown_compile_quickly target)
+    shakedown_compile_by_folder(${target})
+    if(CMAKE_BUILD_TYPE STREQUAL Release AND CMAKE_CXX_FLAGS_RELEASE MATCHES -O3)
+        target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
+        set_property(SOURCE ${ARGN} PROPERTY COMPILE_OPTIONS -O3)
+    endif()
+endfunction()
+
+# Adds .cu files that are slow to compile to `program`. Each gets a library of its own, since make would otherwise leave
+# some for last. Those after HOPPER use instructions that need the target 90a, whose machine code runs on the same GPUs
+# as that of 90. Their PTX then takes a second pass.
+function(shakedown_add_kernels program)
+    cmake_parse_arguments(PARSE_ARGV 1 kernels "" "" HOPPER)
+    list(TRANSFORM CMAKE_CUDA_ARCHITECTURES REPLACE "^90-real$" "90a-real" OUTPUT_VARIABLE with_hopper)
+    list(REMOVE_DUPLICATES with_hopper)
+    foreach(source IN LISTS kernels_UNPARSED_ARGUMENTS kernels_HOPPER)
+        cmake_path(GET source STEM name)
+        add_library(${program}_${name} OBJECT ${source})
+        target_link_libraries(${program}_${name} PRIVATE ${program}_logic)
+        target_link_libraries(${program} PRIVATE ${program}_${name})
+        if(source IN_LIST kernels_HOPPER)
+            set_target_properties(${program}_${name} PROPERTIES CUDA_ARCHITECTURES "${with_hopper}")
+            # g++ would remark on an ABI change of 2011 at every tensor map.
+            target_compile_options(${program}_${name} PRIVATE -Xcompiler=-Wno-psabi)
+        endif()
+    endforeach()
+endfunction()
+
 add_subdirectory("${CMAKE_CURRENT_LIST_DIR}/.." "${PROJECT_BINARY_DIR}/common")
 
 # Builds bin/<name>. LOGIC sources make no CUDA calls, and form the library <name>_logic, which the

@@ -32,6 +32,22 @@ private:
     int lead_ = 0;
 };
 
+// Whether each warp has the digests that its group's first warp has in the first block, and its lanes agree
+// on all else.
+bool is_unanimous(const std::vector<Ballot>& ballots, unsigned block_threads) {
+    unsigned differences = 0;
+    for (std::size_t first = 0; first < ballots.size(); first += warp_size) {
+        const Ballot* const warp = &ballots[first];
+        const Ballot* const model = &ballots[first % block_threads / group_threads * group_threads];
+        for (unsigned lane = 0; lane < warp_size; ++lane) {
+            const Ballot& own = warp[lane];
+            differences |= (own.digest ^ model[lane].digest) | (own.copy ^ own.digest) | (own.sm ^ warp->sm) |
+                           (own.warp_slot ^ warp->warp_slot) | (own.stamp ^ warp->stamp);
+        }
+    }
+    return differences == 0;
+}
+
 // False for a NaN.
 bool within_tolerance(Format format, Word got, Answer answer) {
     return got >> 1 < format.sign() &&
@@ -143,13 +159,17 @@ void add_faults(CheckResult& result, const std::vector<SmFault>& faults) {
 Vote count_votes(const std::vector<Ballot>& ballots, unsigned block_threads, unsigned stamp,
                  unsigned sm_id_limit) {
     const unsigned groups = block_threads / group_threads;
+    const auto is_valid = [&](const Ballot& ballot) {
+        return ballot.stamp == stamp && ballot.copy == ballot.digest && ballot.sm < sm_id_limit;
+    };
+    // On a healthy GPU, a warp's first lane speaks for the others.
+    const unsigned stride = is_unanimous(ballots, block_threads) ? warp_size : 1;
     // Calls `visit` with each valid ballot, its group and its lane.
     const auto for_ballots = [&](const auto& visit) {
         for (std::size_t first = 0; first < ballots.size(); first += group_threads) {
             const unsigned group = first / group_threads % groups;
-            for (unsigned thread = 0; thread < group_threads; ++thread) {
-                const Ballot& ballot = ballots[first + thread];
-                if (ballot.stamp == stamp && ballot.copy == ballot.digest && ballot.sm < sm_id_limit)
+            for (unsigned thread = 0; thread < group_threads; thread += stride) {
+                if (const Ballot& ballot = ballots[first + thread]; is_valid(ballot))
                     visit(ballot, group, thread % warp_size);
             }
         }
@@ -164,7 +184,7 @@ Vote count_votes(const std::vector<Ballot>& ballots, unsigned block_threads, uns
     for_ballots([&](const Ballot& ballot, unsigned group, unsigned lane) {
         const unsigned quarter = ballot.warp_slot % quarters_per_sm;
         vote.groups[ballot.sm * quarters_per_sm + quarter] |= 1U << group;
-        ++vote.tally.checked;
+        vote.tally.checked += stride;
         if (ballot.digest == most[group * warp_size + lane].leader()) return;
         ++vote.tally.wrong;
         Dissent& dissent = dissent_of(vote.dissents, ballot.sm);

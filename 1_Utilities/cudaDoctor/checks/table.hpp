@@ -45,13 +45,13 @@ void check_memory(Rig& rig, CheckResult& result);
 void check_copies(Rig& rig, CheckResult& result);
 constexpr std::uint64_t most_pinned_bytes = 64 << 20;
 
-// The chain that draws the most power from this target.
-units::PoseChain hottest_chain(const units::Target& target);
-
 // The turns before this one are those of --thorough.
 constexpr std::uint64_t first_turn_of_burn = 4;
 
-// A load that outlasts the questions that NVML is asked during it.
-constexpr double sampling_seconds = 0.1;
+// A load that outlasts the questions that NVML is asked during it, which take a few milliseconds.
+constexpr double sampling_seconds = 0.04;
+
+// Of timing a copy. Their median is enough for a rule that looks for a loss of a third.
+constexpr int copy_rounds = 9;
 
 }  // namespace cuda_doctor

@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "checks/compare.hpp"
+#include "checks/launches.hpp"
 #include "common/gpu.hpp"
 #include "common/owners.hpp"
 
@@ -94,8 +95,6 @@ private:
     double launch_seconds_ = 0;
     bool doubtful_ = false;  // the host has seen a wrong result, and has yet to look at all
 };
-
-using PoseChain = Problem (*)(unsigned steps, std::uint64_t seed);
 
 // A chain of as many steps as make a launch last about a millisecond, so that it is short on a slow GPU too.
 UnitRun start_chain(PoseChain pose, std::uint64_t seed, Workspace& workspace, CheckResult& result);

@@ -2,7 +2,6 @@
 
 #include "common/device.hpp"
 #include "common/timing.hpp"
-#include "kernels/result_writer.cuh"
 
 namespace cuda_doctor::units {
 
@@ -26,17 +25,6 @@ constexpr unsigned fewest_steps = 32;
 constexpr unsigned most_steps = 32768;
 constexpr double long_enough_seconds = 0.0005;  // a launch itself takes a few microseconds
 
-// The driver chooses among the build's machine code and PTX, so only a kernel knows what it got.
-__global__ void describe_target(Target* target) {
-    *target = {sm_id_limit()};
-#ifdef __CUDA_ARCH__
-    target->sm = __CUDA_ARCH__ / 10;
-#endif
-#ifdef __CUDA_ARCH_FEAT_SM90_ALL
-    target->has_wgmma = 1;
-#endif
-}
-
 }  // namespace
 
 Workspace make_workspace(const Gpu& gpu) {
@@ -45,10 +33,7 @@ Workspace make_workspace(const Gpu& gpu) {
     const DeviceBuffer<Target> described(1);
     Target* const address = described.data();
     CUDA_CHECK(cudaMemset(address, 0, sizeof target));
-    const Job describe = [&](std::uint64_t) {
-        describe_target<<<1, 1>>>(address);
-        CUDA_CHECK_LAUNCH();
-    };
+    const Job describe = [&](std::uint64_t) { launch_describe_target(address); };
     workspace.launches = std::min(
         repeats_to_fill(seconds_for_launches, time_jobs({describe}, nullptr, 0).front()), full_launches);
     // Where there is time for only one launch, as on a CPU that models a GPU, each quarter gets only one
@@ -98,9 +83,7 @@ UnitRun::UnitRun(Problem problem, Workspace& workspace)
     stored_.complete.resize(quarters);
     stored_.counts.resize(quarters * warp_size);
     place_buffers();
-    // This also loads the kernel, which can take seconds from PTX and must not count as a slow launch below.
-    CUDA_CHECK(cudaFuncSetAttribute(problem_.kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                    static_cast<int>(problem_.shared_bytes)));
+    load_kernels(problem_);  // from PTX that can take seconds, which must not count as a slow launch below
 
     Word* const answers = const_cast<Word*>(std::exchange(buffers_.answers, nullptr));
     const Stopwatch since_start;
@@ -162,9 +145,7 @@ void UnitRun::download(std::size_t words) {
 }
 
 void UnitRun::enqueue(cudaStream_t stream) {
-    const auto kernel = problem_.kernel;
-    kernel<<<blocks_, threads_, problem_.shared_bytes, stream>>>(buffers_);
-    CUDA_CHECK_LAUNCH();
+    launch_cases(problem_, blocks_, threads_, buffers_, stream);
     runs_enqueued_ += std::uint64_t{blocks_} * threads_;
 }
 

@@ -53,8 +53,6 @@ public:
         first_turns_ =
             static_cast<unsigned>(std::clamp(0.01 / run.first_seconds(), 1.0, hurried_ ? 1.0 : 4.0));
         if (hurried_) threads_ = group_threads;
-        CUDA_CHECK(cudaFuncSetAttribute(problem_.stream, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                        static_cast<int>(problem_.shared_bytes)));
     }
 
     // Returns the operand sets of the quarter that got the fewest.
@@ -132,10 +130,8 @@ private:
         const auto turns = static_cast<unsigned>(ceil_div(windows.count, threads_ / group_threads));
         const Stretch stretch = {effort_.seed, windows.first,      windows.count,     turns,
                                  length(),     ++workspace_.stamp, workspace_.ballots};
-        const auto kernel = problem_.stream;
         const Stopwatch since_launch;
-        kernel<<<blocks_, threads_, problem_.shared_bytes>>>(buffers, stretch);
-        CUDA_CHECK_LAUNCH();
+        launch_stream(problem_, blocks_, threads_, buffers, stretch);
         wait();
         launch_seconds_ = since_launch.seconds();
         std::vector<Ballot>& ballots = workspace_.host_ballots;

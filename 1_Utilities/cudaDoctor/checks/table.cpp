@@ -1,8 +1,5 @@
 #include "checks/table.hpp"
 
-#include "kernels/02_fma_chains.cuh"
-#include "kernels/03_tensor_chains.cuh"
-
 namespace cuda_doctor {
 
 using namespace units;
@@ -25,7 +22,7 @@ const Rows& health_checks() {
 void check_arithmetic(Rig& rig, CheckResult& result) {
     Readings& readings = rig.bench.readings;
     // Finding the chain's length also brings an idle GPU's clocks up for the timing.
-    UnitRun run = start_chain(pose_fma_chains, rig.seed(), rig.workspace(), result);
+    UnitRun run = start_chain(fp32_chain(), rig.seed(), rig.workspace(), result);
     if (!rig.burning()) {
         run.time(21);
         run.enqueue_for(sampling_seconds);
@@ -33,11 +30,6 @@ void check_arithmetic(Rig& rig, CheckResult& result) {
     }
     run.collect(result);
     if (!rig.burning()) readings.flops = run.operations_per_second();
-}
-
-PoseChain hottest_chain(const Target& target) {
-    if (target.has_wgmma != 0) return pose_tensor_chains<1>;  // a second group would only slow the checks
-    return target.sm >= 75 ? pose_tensor_chains<2> : pose_fma_chains;
 }
 
 }  // namespace cuda_doctor
