@@ -35,12 +35,14 @@ std::vector<Rung> tensor_rungs();
 Rung homework_rung();
 
 // Each size of tile is a kernel to compile, so they are spread over the tiles_*.cu files.
+std::vector<Tiling> fp32_tilings();
 std::vector<Tiling> thin_tilings();
 std::vector<Tiling> mma_tilings();
 std::vector<Tiling> small_mma_tilings();
 std::vector<Tiling> large_wgmma_tilings();
 std::vector<Tiling> medium_wgmma_tilings();
 std::vector<Tiling> small_wgmma_tilings();
+std::vector<Tiling> swapped_tilings();
 
 // Fills in the features and the clusters. It asks the code that the driver really chose for the current GPU,
 // which may be for an older one.

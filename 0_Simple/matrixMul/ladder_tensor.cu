@@ -78,6 +78,8 @@ std::vector<Rung> tensor_rungs() {
          sixteen_bit, sm_75, nullptr, nullptr, mma_tilings(), splits},
         {{23, "wgmma-any-shape", "bf16, fp16: rung 13 with split-K, stream-K, more tiles and clusters (SM 90 only)"},
          sixteen_bit, sm_90, nullptr, nullptr, wgmma_tilings(), splits},
+        {{24, "swapped-operands", "bf16, fp16: rung 23 with tiles of any height, as B's transpose times A's (SM 90 only)"},
+         sixteen_bit, sm_90, nullptr, nullptr, swapped_tilings()},
     };
     // clang-format on
 }

@@ -15,7 +15,7 @@ using namespace shakedown;
 
 namespace {
 
-constexpr std::size_t shortlist_length = 32;
+constexpr std::size_t shortlist_length = 40;
 
 // The plans of all rungs that run, best first. A plan that several rungs have gets one number.
 std::vector<Candidate> numbered_plans(const std::vector<Rung>& ladder, const Problem& problem) {

@@ -9,7 +9,6 @@ std::vector<Tiling> large_wgmma_tilings() {
     std::vector<Tiling> all;
     add_size<128, 256, 4>(all);
     add_size<128, 224, 4>(all);
-    add_size<128, 192, 4>(all);
     add_size<192, 128, 4>(all);
     return all;
 }

@@ -9,7 +9,7 @@ std::vector<Tiling> medium_wgmma_tilings() {
     std::vector<Tiling> all;
     add_size<128, 160, 4>(all);
     add_size<128, 128, 6>(all);
-    add_size<64, 256, 5>(all);
+    add_size<128, 64, 8>(all);
     add_size<64, 192, 6>(all);
     return all;
 }

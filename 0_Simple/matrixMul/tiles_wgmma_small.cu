@@ -7,7 +7,6 @@ namespace matmul {
 std::vector<Tiling> small_wgmma_tilings() {
     using wgmma_any_shape::add_size;
     std::vector<Tiling> all;
-    add_size<128, 64, 8>(all);
     add_size<64, 128, 8>(all);
     add_size<64, 64, 12>(all);
     add_size<64, 128, 4>(all);

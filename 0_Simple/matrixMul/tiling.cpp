@@ -25,6 +25,23 @@ bool suits(const Tiling& tiling, const Problem& problem) {
            fills(across, cluster.across) && fills(steps, cluster.deep);
 }
 
+// The height at which the busiest multiprocessor has the least to do. A tile's epilogue and its loads of B
+// count for a few more rows, which favours fewer and higher tiles.
+int best_rows(const Tiling& tiling, const Problem& problem) {
+    constexpr int overhead_rows = 24;
+    const std::uint64_t across = ceil_div(problem.shape.n, tiling.tile.columns * tiling.cluster.across);
+    const int workers = std::max(workers_for(tiling, problem), 1);
+    const auto busiest = [&](int rows) {
+        const std::uint64_t down = ceil_div(problem.shape.m, rows * tiling.cluster.down);
+        return ceil_div(down * across, workers) * (rows + overhead_rows);
+    };
+    int best = tiling.tile.rows;
+    for (int rows = best; rows >= tiling.least_rows; rows -= 8) {
+        if (busiest(rows) < busiest(best)) best = rows;
+    }
+    return best;
+}
+
 std::vector<Work> ways_to_deal(const Tiling& tiling, const std::vector<Split>& splits,
                                const Problem& problem) {
     const auto [rows, columns, depth] = tiling.tile;
@@ -73,6 +90,7 @@ std::vector<Plan> possible_plans(const std::vector<Tiling>& tilings, const std::
                                  const Problem& problem) {
     std::vector<Plan> plans;
     for (Tiling tiling : tilings) {
+        if (tiling.least_rows > 0) tiling.tile.rows = best_rows(tiling, problem);
         if (!suits(tiling, problem)) continue;
         tiling.resident =
             std::min(tiling.resident, problem.most_shared_bytes / std::max(tiling.shared_bytes, 1));
@@ -99,6 +117,7 @@ std::string describe(const Plan& plan) {
     std::string text = count_of(std::uint64_t{work.schedule.tiles()} * cluster.sharers(), "tile") +
                        format(" of %d x %d, ", tile.rows, tile.columns) +
                        count_of(plan.tiling.stages, "stage") + format(" %d deep", tile.depth);
+    if (plan.tiling.least_rows > 0) text += ", operands swapped";
     if (cluster.sharers() > 1) text += format(", multicast %d x %d", cluster.down, cluster.across);
     if (cluster.deep > 1) text += format(", split-K by %d in clusters", cluster.deep);
     if (work.sharing_jobs > 0) {

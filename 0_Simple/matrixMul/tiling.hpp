@@ -45,6 +45,7 @@ struct Tiling {
     void (*launch)(const Operands&, const Plan&) = nullptr;  // none if the rung's own launcher does it
     Types types = ~0U;
     Cluster cluster = {};
+    int least_rows = 0;  // if set, a tile may have any multiple of 8 rows from this up to its own
 };
 
 // A way to split tiles among `workers` blocks: split_k or stream_k.

@@ -43,7 +43,7 @@ __device__ void for_each_part(const Work& work, Cluster cluster, const Visit& vi
         for (Parts parts(work, job); parts.remain();) {
             Part part = parts.next();
             if (cluster.deep > 1) part = work.slice_of(part, blockIdx.z, cluster.deep);
-            visit(part, Position{part.corner.row + place.row * L::rows,
+            visit(part, Position{part.corner.row + place.row * (work.tile.rows >> shift),
                                  part.corner.column + place.column * L::columns});
         }
     }
@@ -152,7 +152,8 @@ template <int rows, int columns, int stages>
 void add_size(std::vector<Tiling>& tilings) {
     using L = Layout<rows, columns, stages>;
     constexpr Cluster clusters[] = {{1, 1, 1}, {2, 1, 1}, {1, 2, 1}, {2, 2, 1}, {4, 1, 1}, {1, 1, 2},
-                                    {2, 1, 2}, {1, 2, 2}, {1, 1, 3}, {1, 1, 4}, {1, 1, 8}};
+                                    {2, 1, 2}, {1, 2, 2}, {1, 1, 3}, {1, 1, 4}, {1, 1, 8}, {1, 2, 3},
+                                    {2, 1, 3}, {1, 2, 4}, {2, 2, 2}, {4, 1, 2}, {4, 2, 1}};
     for (const Cluster cluster : clusters) {
         if (inbox_bytes<columns>(L::consumers, cluster.deep) > stages * sizeof(Stage<__half, columns, rows>))
             continue;

@@ -14,7 +14,7 @@ namespace {
 
 // A new rung goes into one of its sample's two lists.
 const Rungs portable_products = {1, 2, 3, 4, 5, 6, 7, 15, 16, 17, 18, 99};
-const Rungs gpu_only_products = {8, 9, 10, 11, 12, 13, 14, 19, 20, 21, 22, 23};
+const Rungs gpu_only_products = {8, 9, 10, 11, 12, 13, 14, 19, 20, 21, 22, 23, 24};
 const Rungs portable_sums = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 99};
 const Rungs gpu_only_sums = {};
 

@@ -45,9 +45,10 @@ struct Sharers {
 template <int columns>
 constexpr int most_stages = 192 * 1024 / sizeof(Stage<__half, columns>);
 
-template <typename T, int columns = wide, int rows = tile_rows, int length = most_stages<columns>>
+template <typename T, int columns = wide, int rows = tile_rows, int length = most_stages<columns>,
+          bool swapped = false>
 struct Ring {
-    static constexpr int consumer_warps = rows / warp_rows;
+    static constexpr int consumer_warps = (swapped ? columns : rows) / warp_rows;
 
     Stage<T, columns, rows> stages[length];
     Barrier full[length];
@@ -80,21 +81,24 @@ struct Ring {
     }
 
     // For the consumers: adds the products of the next `count` stages, at least one, to the sums.
-    __device__ void consume(Step& step, int count, Sums<columns>& sums, Sharers sharers = {}) {
-        const Descriptors first = describe_operands(stages[0], uniform_warp() / (group_threads / warp_size));
+    template <int width = columns>
+    __device__ void consume(Step& step, int count, Sums<swapped ? rows : columns>& sums,
+                            Sharers sharers = {}) {
+        const Descriptors first =
+            describe_operands<swapped>(stages[0], uniform_warp() / (group_threads / warp_size));
         unsigned previous = 0;
         __builtin_assume(count > 0);  // a path around the loop would make ptxas wait after every wgmma
 #pragma unroll 1
         for (int i = 0; i < count; ++i, step.advance(length)) {
             const Descriptors operands = first.moved_by(uniform(step.stage) * sizeof(stages[0]));
             full[step.stage].wait_for_round(step.round);
-            start_product<T>(sums, operands);
+            start_product<T, width, swapped>(sums, operands);
             // With this product queued behind the last, the tensor cores stay busy during the wait.
             wait_for_all_but_last_product();
             release(previous, sharers, i > 0);
             previous = step.stage;
         }
-        wait_for_products(sums);
+        wait_for_products<width>(sums);
         release(previous, sharers, true);
     }
 

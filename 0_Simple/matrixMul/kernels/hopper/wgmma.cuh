@@ -4,7 +4,7 @@
 
 #include "../aligned_rows.cuh"
 #include "../pairs.cuh"
-#include "target.cuh"
+#include "wgmma_instruction.cuh"
 
 namespace matmul::hopper {
 
@@ -89,53 +89,13 @@ struct Descriptors {
     }
 };
 
-template <typename T, int columns, int rows>
+// A warpgroup takes its own rows of A and all of B, or with swapped operands its own box of B and all of A.
+template <bool swapped = false, typename T, int columns, int rows>
 __device__ Descriptors describe_operands(const Stage<T, columns, rows>& stage,
                                          int group = threadIdx.x / group_threads) {
+    if (swapped) return {describe_operand(stage.a), describe_operand(stage.b[group])};
     return {describe_operand(stage.a[group * group_rows]), describe_operand(stage.b)};
 }
-
-// The instruction names every register of the sums, and inline assembly has no loops.
-// clang-format off
-#define SUMS_4(i) "+f"(sums[i]), "+f"(sums[(i) + 1]), "+f"(sums[(i) + 2]), "+f"(sums[(i) + 3])
-#define SUMS_16(i) SUMS_4(i), SUMS_4((i) + 4), SUMS_4((i) + 8), SUMS_4((i) + 12)
-#define SUMS_32(i) SUMS_16(i), SUMS_16((i) + 16)
-#define TEN(tens) "%" #tens "0,%" #tens "1,%" #tens "2,%" #tens "3,%" #tens "4,%" \
-                  #tens "5,%" #tens "6,%" #tens "7,%" #tens "8,%" #tens "9,"
-#define THIRTY(first, second, third) TEN(first) TEN(second) TEN(third)
-// The closing numbers say: add to the sums, negate neither A nor B, A's rows run along k, B's across it.
-#define WGMMA_OF(types, columns, registers, ...) HOPPER_ASM( \
-    "wgmma.mma_async.sync.aligned.m64n" #columns "k16.f32" types " {" registers ", 1, 1, 1, 0, 1;" \
-    : __VA_ARGS__ : "l"(a), "l"(b))
-#define WGMMA(...) do { \
-    if constexpr (std::is_same_v<T, __half>) WGMMA_OF(".f16.f16", __VA_ARGS__); \
-    if constexpr (std::is_same_v<T, __nv_bfloat16>) WGMMA_OF(".bf16.bf16", __VA_ARGS__); \
-    } while (false)
-
-// sums += a x b, over 16 of k.
-// NOLINTBEGIN(bugprone-branch-clone): the branches are alike only in the host's pass, where they are empty
-template <typename T, int columns>
-__device__ void wgmma(float* sums, std::uint64_t a, std::uint64_t b) {
-    static_assert(columns == 64 || (columns >= 128 && columns <= wide && columns % 32 == 0));
-    if constexpr (columns == 64) WGMMA(64, THIRTY(, 1, 2) "%30,%31}, %32, %33", SUMS_32(0));
-    if constexpr (columns == 128)
-        WGMMA(128, THIRTY(, 1, 2) THIRTY(3, 4, 5) "%60,%61,%62,%63}, %64, %65", SUMS_32(0), SUMS_32(32));
-    if constexpr (columns == 160)
-        WGMMA(160, THIRTY(, 1, 2) THIRTY(3, 4, 5) TEN(6) "%70,%71,%72,%73,%74,%75,%76,%77,%78,%79}, %80, %81",
-              SUMS_32(0), SUMS_32(32), SUMS_16(64));
-    if constexpr (columns == 192)
-        WGMMA(192, THIRTY(, 1, 2) THIRTY(3, 4, 5) THIRTY(6, 7, 8) "%90,%91,%92,%93,%94,%95}, %96, %97",
-              SUMS_32(0), SUMS_32(32), SUMS_32(64));
-    if constexpr (columns == 224)
-        WGMMA(224, THIRTY(, 1, 2) THIRTY(3, 4, 5) THIRTY(6, 7, 8) TEN(9) TEN(10) "%110,%111}, %112, %113",
-              SUMS_32(0), SUMS_32(32), SUMS_32(64), SUMS_16(96));
-    if constexpr (columns == 256)
-        WGMMA(256, THIRTY(, 1, 2) THIRTY(3, 4, 5) THIRTY(6, 7, 8) THIRTY(9, 10, 11)
-              "%120,%121,%122,%123,%124,%125,%126,%127}, %128, %129",
-              SUMS_32(0), SUMS_32(32), SUMS_32(64), SUMS_32(96));
-}
-// NOLINTEND(bugprone-branch-clone)
-// clang-format on
 
 // For a value that all lanes of the warp have, and all must call. The shuffle shows the compiler that they
 // agree, so that what follows from it can stay in the warp's uniform registers, where wgmma and the TMA take
@@ -149,26 +109,31 @@ __device__ inline int uniform_warp() {
     return uniform(static_cast<int>(threadIdx.x) / warp_size);
 }
 
-// Starts adding the stage's product to the sums. Neither may be touched until a wait has covered it.
-template <typename T, int columns>
+// Starts adding the stage's product to the first `width` columns of the sums. Neither may be touched until a
+// wait has covered it.
+template <typename T, int width = wide, bool swapped = false, int columns>
 __device__ void start_product(Sums<columns>& sums, Descriptors stage) {
-    HOPPER_ASM("wgmma.fence.sync.aligned;" :: : "memory");
+    static_assert(width <= columns);
+    HOPPER_ASM("wgmma.fence.sync.aligned;" ::: "memory");
 #pragma unroll
-    for (int k = 0; k < depth; k += 16)
-        wgmma<T, columns>(sums.value, stage.a + k / vector_length, stage.b + k * box_width / vector_length);
-    HOPPER_ASM("wgmma.commit_group.sync.aligned;" :: : "memory");
+    for (int k = 0; k < depth; k += 16) {
+        const std::uint64_t a = stage.a + k / vector_length;
+        const std::uint64_t b = stage.b + k * box_width / vector_length;
+        wgmma<T, width, swapped>(sums.value, swapped ? b : a, swapped ? a : b);
+    }
+    HOPPER_ASM("wgmma.commit_group.sync.aligned;" ::: "memory");
 }
 
 __device__ inline void wait_for_all_but_last_product() {
-    HOPPER_ASM("wgmma.wait_group.sync.aligned 1;" :: : "memory");
+    HOPPER_ASM("wgmma.wait_group.sync.aligned 1;" ::: "memory");
 }
 
-template <int columns>
+template <int width = wide, int columns>
 __device__ void wait_for_products(Sums<columns>& sums) {
-    HOPPER_ASM("wgmma.wait_group.sync.aligned 0;" :: : "memory");
+    HOPPER_ASM("wgmma.wait_group.sync.aligned 0;" ::: "memory");
     // The compiler cannot see that the sums changed during the wait, and might read them before it.
 #pragma unroll
-    for (float& value : sums.value) HOPPER_ASM("" : "+f"(value)::"memory");
+    for (int i = 0; i < width / 2; ++i) HOPPER_ASM("" : "+f"(sums.value[i])::"memory");
 }
 
 }  // namespace matmul::hopper
