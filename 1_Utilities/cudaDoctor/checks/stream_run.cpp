@@ -42,7 +42,12 @@ public:
           problem_(pose(workspace.target, effort.seed, std::nullopt)),
           // Half of the SM's threads and registers are the load's.
           threads_(std::min(problem_.threads, effort.keep_load ? workspace.threads : 2 * workspace.threads)),
-          blocks_(round_up(workspace.multiprocessors, problem_.cluster_blocks)) {}
+          blocks_(round_up(workspace.multiprocessors, problem_.cluster_blocks)) {
+        // Beside a load, the GPU would give some SMs two blocks and others none. This leaves room for only
+        // one.
+        if (effort.keep_load)
+            problem_.shared_bytes = std::max(problem_.shared_bytes, workspace.target.shared_bytes / 2);
+    }
 
     void check_on_host() {
         if (problem_.sweep != nullptr) run_problem(problem_.sweep(workspace_.target, effort_.seed));
