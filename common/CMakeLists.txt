@@ -2,7 +2,7 @@
 add_library(shakedown_common STATIC
     build.cpp cuda_error.cpp device.cpp early_end.cpp flags.cpp gpu.cpp gpu_choice.cpp ladder.cpp
     memory_limits.cpp origin.cpp pcie.cpp progress.cpp replay.cpp report.cpp sample.cpp text.cpp timing.cpp)
-shakedown_compile_by_folder(shakedown_common)
+shakedown_compile_quickly(shakedown_common text.cpp)
 target_compile_features(shakedown_common PUBLIC cxx_std_17 cuda_std_17)
 target_include_directories(shakedown_common PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}/..")
 # The static runtime loads the driver only when first used, so a program starts on a machine without one.

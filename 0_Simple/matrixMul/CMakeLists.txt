@@ -7,6 +7,8 @@ include(Shakedown)
 
 # Launches are timed in a CUDA graph, which cannot capture the usual default stream.
 add_compile_options($<$<COMPILE_LANGUAGE:CUDA>:--default-stream=per-thread>)
+# The host's half of these .cu files only launches, and the flag does not reach the kernels.
+string(REPLACE -O3 -O1 CMAKE_CUDA_FLAGS_RELEASE "${CMAKE_CUDA_FLAGS_RELEASE}")
 
 shakedown_add_sample(matrixMul
     LOGIC cost.cpp features.cpp options.cpp peer.cpp plan.cpp report.cpp tiling.cpp verify.cpp)

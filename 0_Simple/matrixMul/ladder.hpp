@@ -35,7 +35,7 @@ std::vector<Rung> tensor_rungs();
 Rung homework_rung();
 
 // Each size of tile is a kernel to compile, so they are spread over the tiles_*.cu files.
-std::vector<Tiling> fp32_tilings();
+std::vector<Tiling> more_fp32_tilings();
 std::vector<Tiling> thin_tilings();
 std::vector<Tiling> mma_tilings();
 std::vector<Tiling> small_mma_tilings();

@@ -6,6 +6,7 @@
 #include "kernels/05_vector_loads.cuh"
 #include "kernels/06_warp_tiles.cuh"
 #include "kernels/07_pipelined.cuh"
+#include "kernels/15_split_inner.cuh"
 #include "kernels/16_last_wave.cuh"
 #include "ladder.hpp"
 
@@ -14,7 +15,9 @@ namespace matmul {
 std::vector<Rung> fp32_rungs() {
     constexpr Features any_gpu = 0;
     const std::vector<Split> splits = {split_k, last_wave::stream_k};
-    const std::vector<Tiling> tilings = fp32_tilings();
+    const Tiling medium = split_inner::medium_tiling();
+    std::vector<Tiling> tilings = more_fp32_tilings();
+    tilings.insert(tilings.begin(), medium);
     // clang-format off
     return {
         {{1, "naive", "fp32: one thread for each element of C"},
@@ -32,9 +35,9 @@ std::vector<Rung> fp32_rungs() {
         {{7, "pipelined", "fp32: multistage pipeline: copies run ahead of the arithmetic"},
          only_fp32, any_gpu, pipelined::launch, nullptr, {pipelined::large_tiling()}},
         {{15, "split-inner", "fp32: split-K: several blocks share a tile, each taking a slice of k"},
-         only_fp32, any_gpu, nullptr, nullptr, {tilings.front()}, {split_k}},
+         only_fp32, any_gpu, nullptr, nullptr, {medium}, {split_k}},
         {{16, "last-wave", "fp32: stream-K: every block gets an equal share of the last wave of tiles"},
-         only_fp32, any_gpu, nullptr, nullptr, {tilings.front()}, splits},
+         only_fp32, any_gpu, nullptr, nullptr, {medium}, splits},
         {{17, "more-tiles", "fp32: eight sizes of tile, against tile and wave quantisation"},
          only_fp32, any_gpu, nullptr, nullptr, tilings, splits},
         {{18, "thin", "any type: GEMV: a few rows or columns, read straight into registers"},

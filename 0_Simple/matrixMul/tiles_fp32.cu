@@ -1,10 +1,10 @@
-// Rung 17's tiles. The first is that of rungs 15 and 16.
+// The tiles that rung 17 adds.
 #include "kernels/17_more_tiles.cuh"
 #include "ladder.hpp"
 
 namespace matmul {
 
-std::vector<Tiling> fp32_tilings() {
+std::vector<Tiling> more_fp32_tilings() {
     return more_tiles::tilings();
 }
 

@@ -9,3 +9,4 @@ shakedown_add_sample(bandwidthTest
     LOGIC numa.cpp options.cpp plan.cpp report/summary.cpp report/tables.cpp verify.cpp
     PROGRAM main.cpp copies.cu endpoint.cu measure.cpp)
 shakedown_compile_quickly(bandwidthTest_logic verify.cpp)
+shakedown_compile_quickly(bandwidthTest)

@@ -8,3 +8,4 @@ include(Shakedown)
 shakedown_add_sample(deviceQuery
     LOGIC report.cpp verify.cpp
     PROGRAM main.cu measure.cpp)
+shakedown_compile_quickly(deviceQuery_logic)

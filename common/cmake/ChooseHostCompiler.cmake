@@ -13,7 +13,7 @@ function(shakedown_try_host_compiler compiler result)
     if(compiler)
         list(APPEND flags "-ccbin=${compiler}")
     endif()
-    execute_process(COMMAND "${SHAKEDOWN_NVCC}" ${flags} -std=c++17 -c "${probe}" -o "${probe}.o"
+    execute_process(COMMAND "${SHAKEDOWN_NVCC}" ${flags} -std=c++17 -fatbin "${probe}" -o "${probe}.fatbin"
                     RESULT_VARIABLE status OUTPUT_VARIABLE text ERROR_VARIABLE text)
     set(${result} "" PARENT_SCOPE)
     if(NOT status EQUAL 0)

@@ -55,12 +55,12 @@ function(shakedown_compile_by_folder target)
     set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 endfunction()
 
-# For C++ code that runs once, which compiles in half the time by folder and with -O1. The sources named after `target`
+# For C++ code that runs once, which compiles in half the time by folder and with -Og. The sources named after `target`
 # do real work, and keep -O3.
 function(shakedown_compile_quickly target)
     shakedown_compile_by_folder(${target})
     if(CMAKE_BUILD_TYPE STREQUAL Release AND CMAKE_CXX_FLAGS_RELEASE MATCHES -O3)
-        target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
+        target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-Og>)
         set_property(SOURCE ${ARGN} PROPERTY COMPILE_OPTIONS -O3)
     endif()
 endfunction()

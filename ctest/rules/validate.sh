@@ -16,7 +16,7 @@ test_diagnoses_before_it_builds_the_rest() {
     modelled_cmake 3.22.1
     unset CMAKE_BUILD_PARALLEL_LEVEL OMP_NUM_THREADS
     local build
-    build="cmake --build $(pwd -P)/tree/build --parallel $(nproc)"
+    build="cmake --build $(pwd -P)/tree/build --parallel $(($(nproc) * 5 / 4))"
     OMP_NUM_THREADS=1 succeeds tree/validate '-DSMS=80 90' -D CUDA_PATH=/usr
     says '-DSMS=80 90 -DCUDA_PATH=/usr' "$build --target cudaDoctor ctest" "^cudaDoctor$ $build ctest" '[throttled]'
 

@@ -10,8 +10,7 @@ namespace matmul::more_tiles {
 
 inline std::vector<Tiling> tilings() {
     using split_inner::tiling;
-    return {split_inner::medium_tiling(),
-            tiling<WarpLayout<64, 128, 8, 8>, 8>(/*resident=*/3),
+    return {tiling<WarpLayout<64, 128, 8, 8>, 8>(/*resident=*/3),
             tiling<WarpLayout<64, 64, 8, 8>, 8>(/*resident=*/6),
             tiling<WarpLayout<32, 128, 8, 8>, 16>(/*resident=*/6),
             tiling<WarpLayout<64, 32, 4, 4>, 32>(/*resident=*/4),

@@ -15,7 +15,7 @@ constexpr int most_tries = 3;
 // Returns the seconds that each takes.
 std::vector<double> time_link(const Bench& bench, const Job& download, const Job& upload) {
     Readings& readings = bench.readings;
-    const std::vector<double> seconds = time_jobs({download, upload}, nullptr, copy_rounds);
+    const std::vector<double> seconds = time_jobs({download, upload}, nullptr, timing_rounds);
     // An idle link saves power at generation 1, so it is read while copies are under way.
     for (int left = units::repeats_to_fill(sampling_seconds, seconds[1]); left > 0; --left) upload(0);
     readings.placement = read_placement(bench.root, readings.gpu.pci_address);

@@ -17,7 +17,7 @@ double time_memory(MemoryLoad& load, CheckResult& result) {
     const auto copy = [&](std::uint64_t) {
         CUDA_CHECK(cudaMemcpyAsync(lower + count, lower, bytes, cudaMemcpyDeviceToDevice));
     };
-    const double seconds = shakedown::time_jobs({copy}, nullptr, copy_rounds).front();
+    const double seconds = shakedown::time_jobs({copy}, nullptr, timing_rounds).front();
     load.enqueue_check_of_copy(lower + count, count, 0);
     load.collect(result);
     return 2.0 * static_cast<double>(bytes) / seconds;  // read, then written

@@ -24,7 +24,7 @@ void check_arithmetic(Rig& rig, CheckResult& result) {
     // Finding the chain's length also brings an idle GPU's clocks up for the timing.
     UnitRun run = start_chain(fp32_chain(), rig.seed(), rig.workspace(), result);
     if (!rig.burning()) {
-        run.time(21);
+        run.time(timing_rounds);
         run.enqueue_for(sampling_seconds);
         readings.computing = rig.bench.nvml.sample(readings.gpu.pci_address);
     }

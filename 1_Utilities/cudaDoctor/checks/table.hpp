@@ -49,9 +49,9 @@ constexpr std::uint64_t most_pinned_bytes = 64 << 20;
 constexpr std::uint64_t first_turn_of_burn = 4;
 
 // A load that outlasts the questions that NVML is asked during it, which take a few milliseconds.
-constexpr double sampling_seconds = 0.04;
+constexpr double sampling_seconds = 0.025;
 
-// Of timing a copy. Their median is enough for a rule that looks for a loss of a third.
-constexpr int copy_rounds = 9;
+// Of each rate. More would hardly move the median, and would lengthen the run.
+constexpr int timing_rounds = 9;
 
 }  // namespace cuda_doctor
