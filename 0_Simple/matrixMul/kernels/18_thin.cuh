@@ -95,35 +95,17 @@ __device__ void store_totals(typename L::Sums& sums, Matrix<T> tile) {
     __syncthreads();  // they may be overwritten
 }
 
-// Asks the L2 cache for a line of B in each thread, which is the first step of a tile with wide rows. The
-// cache sees every write, so this need not wait for the kernel before.
-template <typename L, typename T>
-__device__ void prefetch_first_step([[maybe_unused]] Matrix<const T> b) {
-#if __CUDA_ARCH__ >= 900
-    constexpr int line = 128 / sizeof(T);
-    if constexpr (L::columns >= line) {
-        const int row = threadIdx.x / (L::columns / line);
-        const int column = threadIdx.x % (L::columns / line) * line;
-        if (b.holds(row, column)) asm volatile("prefetch.global.L2 [%0];" ::"l"(&b.at(row, column)));
-    }
-#endif
-}
-
 template <typename L, typename T>
 __global__ void __launch_bounds__(threads)
     multiply(Matrix<const T> a, Matrix<const T> b, Matrix<T> c, Work work, float* slots) {
-    const auto part_of_b = [&](const Part& part) {
-        return window(b, {part.first_k, part.corner.column}, part.length, L::columns);
-    };
     Parts parts(work, blockIdx.x);
-    prefetch_first_step<L>(part_of_b(Parts(parts).next()));
     wait_for_earlier_kernels();
     if (work.is_short()) let_next_kernel_start();
     do {
         const Part part = parts.next();
         typename L::Sums sums = {};
         add_products<L>(sums, window(a, {part.corner.row, part.first_k}, L::rows, part.length),
-                        part_of_b(part));
+                        window(b, {part.first_k, part.corner.column}, part.length, L::columns));
         if (part.is_whole()) {
             store_totals<L>(sums, work.tile_of(c, part.corner));
         } else {

@@ -152,8 +152,7 @@ template <int rows, int columns, int stages>
 void add_size(std::vector<Tiling>& tilings) {
     using L = Layout<rows, columns, stages>;
     constexpr Cluster clusters[] = {{1, 1, 1}, {2, 1, 1}, {1, 2, 1}, {2, 2, 1}, {4, 1, 1}, {1, 1, 2},
-                                    {2, 1, 2}, {1, 2, 2}, {1, 1, 3}, {1, 1, 4}, {1, 1, 8}, {1, 2, 3},
-                                    {2, 1, 3}, {1, 2, 4}, {2, 2, 2}, {4, 1, 2}, {4, 2, 1}};
+                                    {2, 1, 2}, {1, 2, 2}, {1, 1, 3}, {1, 1, 4}, {1, 1, 8}};
     for (const Cluster cluster : clusters) {
         if (inbox_bytes<columns>(L::consumers, cluster.deep) > stages * sizeof(Stage<__half, columns, rows>))
             continue;
