@@ -27,10 +27,15 @@ gpu_case(matrixMul.plans.unaligned RUN matrixMul --plan=all --type=bf16 --hA=37 
 # A rung that the GPU or the build lacks is waived, and the cases above still pass. On an SM 90 none may be.
 execute_process(COMMAND "${SHAKEDOWN_BIN}/deviceQuery" OUTPUT_VARIABLE devices ERROR_QUIET TIMEOUT 60)
 if(devices MATCHES "Major/Minor version number: +9\\.0")
-    foreach(rung wgmma tma warp-specialised persistent async-stores wgmma-any-shape)
+    foreach(rung wgmma tma warp-specialised persistent async-stores wgmma-any-shape swapped-operands)
         gpu_case(matrixMul.hopper.${rung} RUN matrixMul --kernel=${rung} --type=bf16)
     endforeach()
     gpu_case(matrixMul.hopper.split RUN matrixMul --kernel=split)
+    # Each height of rung 24 has a mainloop of its own. On 132 multiprocessors, these rows reach them all.
+    foreach(rows 101 1457 1977 2241 2465 2737 3849)
+        gpu_case(matrixMul.hopper.rows.${rows}
+                 RUN matrixMul --kernel=24 --plan=all --no-cublas --type=bf16 --hA=${rows} --wA=72 --wB=1544)
+    endforeach()
 endif()
 
 gpu_case(bandwidthTest.pageable RUN bandwidthTest --memory=pageable --cputiming)

@@ -164,6 +164,22 @@ TEST_CASE("a ballot that is stale, or was spoilt on its way, blames no SM and is
     CHECK(counted.tally.checked == vote.ballots.size() - 3);
 }
 
+TEST_CASE("one odd ballot is seen in any lane, though all others agree") {
+    for (unsigned lane = 0; lane < warp_size; ++lane) {
+        const auto count_with = [&](void (*spoil)(Ballot&)) {
+            ModelledVote vote;
+            spoil(vote.at(4, 7, lane));
+            return vote.count();
+        };
+        const std::size_t all = ModelledVote().ballots.size();
+        CHECK(count_with([](Ballot&) {}).tally.checked == all);
+        CHECK(count_with([](Ballot& ballot) { ballot.copy = ++ballot.digest; }).tally.wrong == 1);
+        CHECK(count_with([](Ballot& ballot) { ++ballot.copy; }).tally.checked == all - 1);
+        CHECK(count_with([](Ballot& ballot) { ++ballot.stamp; }).tally.checked == all - 1);
+        CHECK(count_with([](Ballot& ballot) { ballot.sm = 6; }).tally.checked == all - 1);
+    }
+}
+
 TEST_CASE("a quarter is credited with the groups that it ran, and only once with each") {
     ModelledVote vote;
     for (unsigned thread = 0; thread < ModelledVote::threads; ++thread) vote.at(4, 0, thread).sm = 3;

@@ -146,6 +146,24 @@ TEST_CASE("a cluster needs work for each of its blocks, and room on the GPU") {
     CHECK(plan_on_h100(Type::bf16, {1024, 1024, 8192}, both).tiling.cluster.deep == 2);
 }
 
+TEST_CASE("a tile of any height gets the one that fills the last wave") {
+    const auto rows_for = [](Shape shape, Cluster cluster = {}) {
+        Tiling swapped = in_clusters(tensor, cluster);
+        swapped.tile = {160, 128, 64};
+        swapped.least_rows = 72;
+        const std::vector<Plan> plans = possible_plans({swapped}, {}, on_h100(Type::bf16, shape));
+        REQUIRE(plans.size() == 1);
+        CHECK(plans[0].work.tile.rows == plans[0].tiling.tile.rows * cluster.down);
+        CHECK(shakedown::contains(describe(plans[0]), "operands swapped"));
+        return plans[0].tiling.tile.rows;
+    };
+    CHECK(rows_for({3136, 512, 4608}) == 96);              // 33 x 4 tiles
+    CHECK(rows_for({3136, 512, 4608}, {2, 1, 1}) == 104);  // 17 x 4 pairs would not fit
+    CHECK(rows_for({1576, 3072, 768}) == 144);             // two waves
+    CHECK(rows_for({1, 1, 1}) == 72);
+    CHECK(rows_for({longest_side, 1, 1}) == 160);
+}
+
 TEST_CASE("the tensor cores' rate does not follow that of the fp32 cores") {
     Tiling mma = tensor;
     mma.cores = Cores::mma;
