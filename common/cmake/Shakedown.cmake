@@ -67,7 +67,7 @@ endfunction()
 
 # Adds .cu files that are slow to compile to `program`. Each gets a library of its own, since make would otherwise leave
 # some for last. Those after HOPPER use instructions that need the target 90a, whose machine code runs on the same GPUs
-# as that of 90. Their PTX then takes a second pass.
+# as that of 90. That costs build time, since their PTX is then compiled apart.
 function(shakedown_add_kernels program)
     cmake_parse_arguments(PARSE_ARGV 1 kernels "" "" HOPPER)
     list(TRANSFORM CMAKE_CUDA_ARCHITECTURES REPLACE "^90-real$" "90a-real" OUTPUT_VARIABLE with_hopper)

@@ -111,7 +111,8 @@ struct Layout {
     static constexpr int shared_bytes = sizeof(Shared<__half>);
 };
 
-// The width is part of the instruction, so each height has a mainloop of its own.
+// The tile's rows are wgmma's columns. Their number is part of the instruction, so each height has a mainloop
+// of its own, and this picks it.
 template <typename L, int rows = L::most_rows, typename Ring>
 __device__ void consume(Ring& ring, int tile_rows, Step& step, int count, Sums<L::room>& sums,
                         Sharers sharers) {

@@ -25,11 +25,14 @@ void launch_describe_target(Target* target) {
     CUDA_CHECK_LAUNCH();
 }
 
-void load_kernels(const Problem& problem) {
-    const auto bytes = static_cast<int>(problem.shared_bytes);
-    CUDA_CHECK(cudaFuncSetAttribute(problem.kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes));
-    if (problem.stream != nullptr)
-        CUDA_CHECK(cudaFuncSetAttribute(problem.stream, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes));
+void load_cases(const Problem& problem) {
+    CUDA_CHECK(cudaFuncSetAttribute(problem.kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                    static_cast<int>(problem.shared_bytes)));
+}
+
+void load_stream(const Problem& problem) {
+    CUDA_CHECK(cudaFuncSetAttribute(problem.stream, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                    static_cast<int>(problem.shared_bytes)));
 }
 
 void launch_cases(const Problem& problem, unsigned blocks, unsigned threads, const Buffers& buffers,

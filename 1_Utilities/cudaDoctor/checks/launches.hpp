@@ -10,8 +10,9 @@ namespace cuda_doctor::units {
 // Has the GPU fill in what only a kernel knows. `target` is in its memory.
 void launch_describe_target(Target* target);
 
-// Loads the problem's kernels, and lets them have its shared memory.
-void load_kernels(const Problem& problem);
+// Each loads one of the problem's two kernels, and lets it have the problem's shared memory.
+void load_cases(const Problem& problem);
+void load_stream(const Problem& problem);
 
 void launch_cases(const Problem& problem, unsigned blocks, unsigned threads, const Buffers& buffers,
                   cudaStream_t stream);

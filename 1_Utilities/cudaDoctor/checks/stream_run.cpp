@@ -43,10 +43,9 @@ public:
           // Half of the SM's threads and registers are the load's.
           threads_(std::min(problem_.threads, effort.keep_load ? workspace.threads : 2 * workspace.threads)),
           blocks_(round_up(workspace.multiprocessors, problem_.cluster_blocks)) {
-        // Beside a load, the GPU would give some SMs two blocks and others none. This leaves room for only
-        // one.
-        if (effort.keep_load)
-            problem_.shared_bytes = std::max(problem_.shared_bytes, workspace.target.shared_bytes / 2);
+        // Beside a load, the GPU would give some SMs two blocks and others none. From SM 70 on, a block that
+        // asks for over half of the shared memory, and leaves it unused, keeps a second one out.
+        if (effort.keep_load) problem_.shared_bytes = workspace.target.shared_bytes / 2 + 1024;
     }
 
     void check_on_host() {
@@ -58,6 +57,7 @@ public:
         first_turns_ =
             static_cast<unsigned>(std::clamp(0.01 / run.first_seconds(), 1.0, hurried_ ? 1.0 : 4.0));
         if (hurried_) threads_ = group_threads;
+        load_stream(problem_);
     }
 
     // Returns the operand sets of the quarter that got the fewest.

@@ -83,7 +83,7 @@ UnitRun::UnitRun(Problem problem, Workspace& workspace)
     stored_.complete.resize(quarters);
     stored_.counts.resize(quarters * warp_size);
     place_buffers();
-    load_kernels(problem_);  // from PTX that can take seconds, which must not count as a slow launch below
+    load_cases(problem_);  // from PTX that can take seconds, which must not count as a slow launch below
 
     Word* const answers = const_cast<Word*>(std::exchange(buffers_.answers, nullptr));
     const Stopwatch since_start;

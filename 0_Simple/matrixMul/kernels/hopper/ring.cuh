@@ -45,6 +45,7 @@ struct Sharers {
 template <int columns>
 constexpr int most_stages = 192 * 1024 / sizeof(Stage<__half, columns>);
 
+// With `swapped` operands (rung 24), the warps share out the columns of a tile and not its rows.
 template <typename T, int columns = wide, int rows = tile_rows, int length = most_stages<columns>,
           bool swapped = false>
 struct Ring {
@@ -81,6 +82,7 @@ struct Ring {
     }
 
     // For the consumers: adds the products of the next `count` stages, at least one, to the sums.
+    // `width` is that of the wgmma, which may use only part of the sums.
     template <int width = columns>
     __device__ void consume(Step& step, int count, Sums<swapped ? rows : columns>& sums,
                             Sharers sharers = {}) {
