@@ -121,5 +121,5 @@ test_hopper_may_not_waive_its_own_rungs() {
     script bin/matrixMul '[[ $1 == --*=all ]] && echo "Result = PASS" && exit; echo "Result = WAIVED"; exit 2'
     CAPABILITY=8.9 succeeds ctest -R matrixMul
     CAPABILITY=9.0 fails ctest -R matrixMul
-    says '7 tests failed' 'matrixMul.hopper.wgmma (Failed)' 'matrixMul.hopper.split (Failed)'
+    says '15 tests failed' 'matrixMul.hopper.wgmma (Failed)' 'matrixMul.hopper.split (Failed)'
 }
