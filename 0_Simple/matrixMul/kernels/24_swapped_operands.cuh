@@ -73,8 +73,7 @@ private:
             for (int i = 0; i < 4; ++i) pairs[i] = round_pair<T>(eight[2 * i], eight[2 * i + 1]);
             HOPPER_ASM("stmatrix.sync.aligned.m8n8.x4.trans.shared.b16 [%0], {%1, %2, %3, %4};" ::"r"(
                            shared_address(&slot[row][swizzled(row, column)])),
-                       "r"(pairs[0]), "r"(pairs[1]), "r"(pairs[2]), "r"(pairs[3])
-                       : "memory");
+                       "r"(pairs[0]), "r"(pairs[1]), "r"(pairs[2]), "r"(pairs[3]) : "memory");
         }
     }
 
@@ -173,7 +172,8 @@ void launch(const Operands& operands, const Plan& plan) {
 // Adds a range of heights, in each shape of cluster. The plan picks the height.
 template <typename L>
 void add_sizes(std::vector<Tiling>& tilings) {
-    for (const Cluster cluster : {Cluster{1, 1}, {2, 1}, {1, 2}, {2, 2}}) {
+    constexpr Cluster clusters[] = {{1, 1}, {2, 1}, {1, 2}, {2, 2}};
+    for (const Cluster cluster : clusters) {
         tilings.push_back({Cores::wgmma,
                            {L::most_rows, L::columns, depth},
                            {L::most_rows, warp_rows},

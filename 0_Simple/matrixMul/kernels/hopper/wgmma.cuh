@@ -114,23 +114,23 @@ __device__ inline int uniform_warp() {
 template <typename T, int width = wide, bool swapped = false, int columns>
 __device__ void start_product(Sums<columns>& sums, Descriptors stage) {
     static_assert(width <= columns);
-    HOPPER_ASM("wgmma.fence.sync.aligned;" ::: "memory");
+    HOPPER_ASM("wgmma.fence.sync.aligned;" :: : "memory");
 #pragma unroll
     for (int k = 0; k < depth; k += 16) {
         const std::uint64_t a = stage.a + k / vector_length;
         const std::uint64_t b = stage.b + k * box_width / vector_length;
         wgmma<T, width, swapped>(sums.value, swapped ? b : a, swapped ? a : b);
     }
-    HOPPER_ASM("wgmma.commit_group.sync.aligned;" ::: "memory");
+    HOPPER_ASM("wgmma.commit_group.sync.aligned;" :: : "memory");
 }
 
 __device__ inline void wait_for_all_but_last_product() {
-    HOPPER_ASM("wgmma.wait_group.sync.aligned 1;" ::: "memory");
+    HOPPER_ASM("wgmma.wait_group.sync.aligned 1;" :: : "memory");
 }
 
 template <int width = wide, int columns>
 __device__ void wait_for_products(Sums<columns>& sums) {
-    HOPPER_ASM("wgmma.wait_group.sync.aligned 0;" ::: "memory");
+    HOPPER_ASM("wgmma.wait_group.sync.aligned 0;" :: : "memory");
     // The compiler cannot see that the sums changed during the wait, and might read them before it.
 #pragma unroll
     for (int i = 0; i < width / 2; ++i) HOPPER_ASM("" : "+f"(sums.value[i])::"memory");

@@ -56,7 +56,7 @@ namespace matmul::hopper {
 
 // sums += first x second, for 64 rows, `width` columns and 16 of k. The factors are A and B, or with `swapped`
 // the transposes of B and A.
-// NOLINTBEGIN(bugprone-branch-clone): the branches are alike only in the host's pass, where they are empty
+// NOLINTBEGIN(bugprone-branch-clone, readability-function-size): a table, of which one row is compiled
 template <typename T, int width, bool swapped>
 __device__ void wgmma(float* sums, std::uint64_t first, std::uint64_t second) {
     static_assert(width % 8 == 0 && width <= 256);
@@ -65,7 +65,7 @@ __device__ void wgmma(float* sums, std::uint64_t first, std::uint64_t second) {
     WGMMA(136) WGMMA(144) WGMMA(152) WGMMA(160) WGMMA(168) WGMMA(176) WGMMA(184) WGMMA(192)
     WGMMA(200) WGMMA(208) WGMMA(216) WGMMA(224) WGMMA(232) WGMMA(240) WGMMA(248) WGMMA(256)
 }
-// NOLINTEND(bugprone-branch-clone)
+// NOLINTEND(bugprone-branch-clone, readability-function-size)
 // clang-format on
 
 }  // namespace matmul::hopper
