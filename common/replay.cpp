@@ -99,7 +99,8 @@ std::optional<std::vector<double>> replay(const std::vector<Entrant>& entrants, 
 
 Timings time_replays(const std::vector<Job>& jobs, std::uint64_t sets, int most_rounds) {
     if (jobs.empty()) return {{}, true};
-    constexpr double batch_seconds = 0.004;
+    // Hundreds of jobs get shorter batches, since the graphs of all are built and kept at once.
+    const double batch_seconds = std::clamp(0.4 / static_cast<double>(jobs.size()), 0.0005, 0.004);
     std::vector<Entrant> entrants;
     double round_seconds = 0;
     for (const Job& job : jobs) {
