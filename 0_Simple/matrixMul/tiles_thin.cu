@@ -7,8 +7,14 @@ namespace matmul {
 std::vector<Tiling> thin_tilings() {
     using namespace thin;
     using OneRow = Layout<1, 4, warp_size, 1, 8>;
+    using NarrowRow = Layout<1, 2, warp_size, 1, 16>;
     using OneColumn = Layout<4, 1, 1, 1, 8>;
     return {fp32_tiling<OneRow>(/*resident=*/3),
+            cluster_tiling<OneRow>(/*resident=*/3, /*slices=*/2),
+            cluster_tiling<OneRow>(/*resident=*/3, /*slices=*/4),
+            cluster_tiling<OneRow>(/*resident=*/3, /*slices=*/8),
+            cluster_tiling<NarrowRow>(/*resident=*/3, /*slices=*/4),
+            cluster_tiling<NarrowRow>(/*resident=*/3, /*slices=*/8),
             fp32_tiling<OneColumn>(/*resident=*/3),
             fp32_tiling<Layout<8, 4, 1, 1, 4>>(/*resident=*/1),
             fp32_tiling<Layout<8, 4, 1, 8, 4>>(/*resident=*/2),

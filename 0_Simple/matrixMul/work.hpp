@@ -67,7 +67,9 @@ struct Work {
 
     [[nodiscard]] HOST_DEVICE unsigned jobs() const { return whole_tiles + sharing_jobs; }
     [[nodiscard]] HOST_DEVICE unsigned shared_tiles() const { return schedule.tiles() - whole_tiles; }
-    [[nodiscard]] HOST_DEVICE bool is_short() const { return share * tile.depth <= 512; }
+    [[nodiscard]] HOST_DEVICE bool is_short(unsigned cuts = 1) const {
+        return share * tile.depth <= 512 * cuts;
+    }
     [[nodiscard]] bool is_stream_k() const { return sharing_jobs > 0 && slices == 0; }
 
     // One of `count` even slices of a whole tile, which has at least as many steps.

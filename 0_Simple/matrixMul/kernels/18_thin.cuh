@@ -121,6 +121,45 @@ void launch(const Operands& operands, const Plan& plan) {
     add_parts<T>(operands, plan);
 }
 
+// Split-K with no second kernel, which would be a quarter of a short product. From SM 90 the blocks of a
+// cluster reach each other's shared memory. Each takes a slice of k, and leaves its sums with the first.
+template <typename L>
+__global__ void __launch_bounds__(threads)
+    multiply_in_clusters([[maybe_unused]] Matrix<const float> a, [[maybe_unused]] Matrix<const float> b,
+                         [[maybe_unused]] Matrix<float> c, [[maybe_unused]] Work work) {
+#if __CUDA_ARCH__ >= 900
+    __shared__ float slices[most_cluster_blocks][L::rows * L::columns];
+    const Part part = work.slice_of(Parts(work, blockIdx.x).next(), blockIdx.z, gridDim.z);
+    __cluster_barrier_arrive();
+    wait_for_earlier_kernels();
+    if (work.is_short(gridDim.z)) let_next_kernel_start();
+    typename L::Sums sums = {};
+    add_products<L>(sums, window(a, {part.corner.row, part.first_k}, L::rows, part.length),
+                    window(b, {part.first_k, part.corner.column}, part.length, L::columns));
+    __cluster_barrier_wait();  // the first block has started, and so has its shared memory
+    auto* const slice = static_cast<float*>(__cluster_map_shared_rank(slices[blockIdx.z], 0));
+    store_totals<L>(sums, Matrix<float>{slice, L::rows, L::columns});
+    __cluster_barrier_arrive();
+    __cluster_barrier_wait();  // all slices are there
+
+    const Matrix<float> tile = work.tile_of(c, part.corner);
+    const int row = threadIdx.x / L::columns;
+    const int column = threadIdx.x % L::columns;
+    if (blockIdx.z > 0 || !tile.holds(row, column)) return;
+    float total = 0;
+    for (unsigned z = 0; z < gridDim.z; ++z) total += slices[z][threadIdx.x];
+    tile.at(row, column) = total;
+#endif
+}
+
+template <typename L>
+void launch_in_clusters(const Operands& operands, const Plan& plan) {
+    static_assert(L::rows * L::columns <= threads);
+    const Cluster cluster = plan.tiling.cluster;
+    launch_early(operands, {dim3(plan.work.jobs(), 1, cluster.deep), threads, 0, cluster},
+                 multiply_in_clusters<L>, operands.a(), operands.b(), operands.c(), plan.work);
+}
+
 template <typename L>
 Tiling fp32_tiling(int resident) {
     return {Cores::fp32,      {L::rows, L::columns, L::depth},
@@ -128,6 +167,14 @@ Tiling fp32_tiling(int resident) {
             /*stages=*/1,     /*shared_bytes=*/0,
             resident,         Reads::elements,
             launch<L, float>, only_fp32};
+}
+
+template <typename L>
+Tiling cluster_tiling(int resident, int slices) {
+    Tiling tiling = fp32_tiling<L>(resident);
+    tiling.launch = launch_in_clusters<L>;
+    tiling.cluster.deep = slices;
+    return tiling;
 }
 
 template <typename L>
