@@ -159,9 +159,6 @@ void add_faults(CheckResult& result, const std::vector<SmFault>& faults) {
 Vote count_votes(const std::vector<Ballot>& ballots, unsigned block_threads, unsigned stamp,
                  unsigned sm_id_limit) {
     const unsigned groups = block_threads / group_threads;
-    const auto is_valid = [&](const Ballot& ballot) {
-        return ballot.stamp == stamp && ballot.copy == ballot.digest && ballot.sm < sm_id_limit;
-    };
     // On a healthy GPU, a warp's first lane speaks for the others.
     const unsigned stride = is_unanimous(ballots, block_threads) ? warp_size : 1;
     // Calls `visit` with each valid ballot, its group and its lane.
@@ -169,7 +166,8 @@ Vote count_votes(const std::vector<Ballot>& ballots, unsigned block_threads, uns
         for (std::size_t first = 0; first < ballots.size(); first += group_threads) {
             const unsigned group = first / group_threads % groups;
             for (unsigned thread = 0; thread < group_threads; thread += stride) {
-                if (const Ballot& ballot = ballots[first + thread]; is_valid(ballot))
+                const Ballot& ballot = ballots[first + thread];
+                if (ballot.stamp == stamp && ballot.copy == ballot.digest && ballot.sm < sm_id_limit)
                     visit(ballot, group, thread % warp_size);
             }
         }

@@ -35,9 +35,7 @@ CPU_INLINE void announce_on_host(const MemoryAccess& access) {
         (gpus_are_busy.load(std::memory_order_relaxed) && shared_with_host.holds(address))) {
         check_on_host(address, access.use);
     }
-    for (unsigned i = watched_count.load(std::memory_order_relaxed); i-- > 0;) {
-        if (watched_on_host[i].holds(address)) return announce<&Observer::host_access>(access);
-    }
+    if (is_watched_on_host(address)) announce<&Observer::host_access>(access);
 }
 
 [[gnu::noinline]] void announce_in_kernel(const void* address, std::size_t bytes, Use use,

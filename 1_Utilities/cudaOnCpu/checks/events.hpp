@@ -97,6 +97,13 @@ void forget_quiet_stretches();
 inline std::array<Span, 16> watched_on_host;
 inline std::atomic<unsigned> watched_count = 0;
 
+inline bool is_watched_on_host(const void* address) {
+    for (unsigned i = watched_count.load(std::memory_order_relaxed); i-- > 0;) {
+        if (watched_on_host[i].holds(address)) return true;
+    }
+    return false;
+}
+
 // The runtime supplies these two. The flag is set while there is work that the host has not waited for.
 void check_on_host(const void* address, Use use);
 inline std::atomic<bool> gpus_are_busy = false;

@@ -27,10 +27,7 @@ namespace cpu {
 namespace {
 
 bool is_watched(const void* address) {
-    for (unsigned i = side == Side::host ? watched_count.load() : 0; i-- > 0;) {
-        if (watched_on_host[i].holds(address)) return true;
-    }
-    return false;
+    return side == Side::host && is_watched_on_host(address);
 }
 
 void read_in_pieces(const void* data, std::size_t bytes, std::size_t piece, std::uintptr_t code) {

@@ -10,6 +10,14 @@ namespace cuda_doctor {
 
 using shakedown::cuda_version_text;
 
+namespace {
+
+std::string select_toolkit(const std::string& folder) {
+    return "export CUDA_HOME=" + shell_word(folder) + "; export PATH=\"$CUDA_HOME/bin:$PATH\"";
+}
+
+}  // namespace
+
 // PyTorch takes the toolkit from CUDA_HOME, then from the PATH, and then from /usr/local/cuda. It refuses
 // another major version than its own, and only warns of another minor one.
 Findings extension_compiler_rule(const Candidate& pytorch) {
@@ -35,14 +43,14 @@ Findings extension_compiler_rule(const Candidate& pytorch) {
         folder = std::filesystem::path(other.path).parent_path().parent_path();
         remedy = "Name the CUDA " + cuda_version_text(other.version) + " that is installed:\n";
     }
-    return {Finding{
-        "nvcc-unfit-for-pytorch", Severity::note,
-        nvcc->version < release_number(release) ? "nvcc is too old to build extensions for the PyTorch here."
-                                                : "nvcc is too new to build extensions for the PyTorch here.",
-        nvcc->path + " is CUDA " + cuda_version_text(nvcc->version) + ", and " + pytorch.description() +
-            " was built with CUDA " + release + "." +
-            (too_old_for.empty() ? "" : "\nNor can it build for " + too_old_for + "."),
-        remedy + "export CUDA_HOME=" + shell_word(folder) + "; export PATH=\"$CUDA_HOME/bin:$PATH\""}};
+    return {Finding{"nvcc-unfit-for-pytorch", Severity::note,
+                    nvcc->version < release_number(release)
+                        ? "nvcc is too old to build extensions for the PyTorch here."
+                        : "nvcc is too new to build extensions for the PyTorch here.",
+                    nvcc->path + " is CUDA " + cuda_version_text(nvcc->version) + ", and " +
+                        pytorch.description() + " was built with CUDA " + release + "." +
+                        (too_old_for.empty() ? "" : "\nNor can it build for " + too_old_for + "."),
+                    remedy + select_toolkit(folder)}};
 }
 
 // Most environments need no nvcc, so something must show that this one does.
@@ -62,9 +70,8 @@ Findings missing_nvcc_rule(const Candidate& subject) {
                     compiles ? subject.description() + " compiles such kernels."
                              : "PyTorch has failed to build " + package.failed_extensions.front() + ".",
                     "Install the CUDA " + release +
-                        " toolkit, without its driver, and name it. conda's cudatoolkit has no nvcc.\n"
-                        "export CUDA_HOME=" +
-                        shell_word("/usr/local/cuda-" + release) + "; export PATH=\"$CUDA_HOME/bin:$PATH\""}};
+                        " toolkit, without its driver, and name it. conda's cudatoolkit has no nvcc.\n" +
+                        select_toolkit("/usr/local/cuda-" + release)}};
 }
 
 Findings extension_cache_rule(const Program& pytorch) {
